@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint docs constraints
+.PHONY: setup demo test test-slow lint docs constraints
 
 setup: .venv/installed
 
@@ -15,7 +15,11 @@ demo: setup
 
 # Three workers on two cores, since the browser test spends much of its time waiting.
 test: setup
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest -m "not slow" --numprocesses 3 --dist loadfile --no-loadscope-reorder
+
+# Browsers, clusters and killed runs.
+test-slow: setup
+	$(BIN)/pytest -m slow --numprocesses 2 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .
@@ -29,5 +33,5 @@ docs: setup
 
 # Needs uv. Pins every package for all supported Pythons, with no addresses.
 constraints:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file constraints.txt

@@ -2,15 +2,18 @@
 
 import importlib
 import pkgutil
+from dataclasses import replace
 from graphlib import TopologicalSorter
 
 from earspan import assets
 from earspan.assets.step import Step
 
+_USE_THE_REGISTRY = (__name__, f"{assets.__name__}.publishing")
+
 
 def _discover() -> list[tuple[str, Step]]:
     names = (found.name for found in pkgutil.iter_modules(assets.__path__, f"{assets.__name__}."))
-    modules = (importlib.import_module(name) for name in names if name != __name__)
+    modules = (importlib.import_module(name) for name in names if name not in _USE_THE_REGISTRY)
     return [
         (group, step)
         for module in modules
@@ -21,13 +24,20 @@ def _discover() -> list[tuple[str, Step]]:
 
 def _upstream_first(steps: list[Step]) -> tuple[Step, ...]:
     writer = {table.name: step for step in steps for table in step.tables}
-    needs = {
-        step.name: [writer[name].name for name in (*step.reads, *step.after)] for step in steps
-    }
+    needs = {step.name: [writer[name].name for name in step.upstream] for step in steps}
     return tuple(writer[name] for name in TopologicalSorter(needs).static_order())
 
 
+def _without_needing_optional(step: Step) -> Step:
+    needed = tuple(name for name in step.reads if name not in OPTIONAL_TABLES)
+    if step.optional or needed == step.reads:
+        return step
+    return replace(step, reads=needed, may_read=_OPTIONAL)
+
+
 _FOUND = _discover()
+_OPTIONAL = tuple(step for _, step in _FOUND if step.optional)
+OPTIONAL_TABLES = tuple(table.name for step in _OPTIONAL for table in step.tables)
 GROUP_OF = {step.name: group for group, step in _FOUND}
-STEPS = _upstream_first([step for _, step in _FOUND])
+STEPS = _upstream_first([_without_needing_optional(step) for _, step in _FOUND])
 TABLES = {table.name: table for step in STEPS for table in step.tables}

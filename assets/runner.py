@@ -49,6 +49,9 @@ def run_step(step: Step, build: Build, run_id: str) -> Outcome:
         expose(db, build.staging, step.inputs)
     try:
         with _transaction(db):
+            if not _optional_digests(step, build):
+                for table in (table for other in step.may_read for table in other.tables):
+                    writing.create(db, table, temporary=True)
             step.write(build)
             outcome = Outcome([r for t in step.tables for r in gate.check(db, t)], rebuilt=True)
             if outcome.failures:
@@ -91,8 +94,15 @@ def _recipe(step: Step, build: Build) -> str:
         build.settings.model_dump(exclude={"sources", "memory_limit", "partitions"}),
         any(source.borrow for source in build.settings.sources),
         build.staging.parts(step.inputs),
-        build.digests(*step.reads),
+        build.digests(*step.reads) | _optional_digests(step, build),
     )
+
+
+def _optional_digests(step: Step, build: Build) -> dict[str, str]:
+    """Of the optional tables that the step may read. Empty if any is missing or behind."""
+    if all(_was_built_from(other, build.db, _recipe(other, build)) for other in step.may_read):
+        return build.digests(*(table.name for other in step.may_read for table in other.tables))
+    return {}
 
 
 def _was_built_from(step: Step, db: Connection, recipe: str) -> bool:

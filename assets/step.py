@@ -63,15 +63,36 @@ class Step:
     triggers: Callable[[Build], object] | None = None
     # Rebuilt by a refit even if nothing changed.
     in_fit: bool = False
+    # Built only by the rankers job, or with rankers.enabled.
+    optional: bool = False
+    # Set by the registry on a step that reads optional tables: the optional steps. Unless they are
+    # all up to date, it sees their tables empty.
+    may_read: tuple["Step", ...] = ()
 
     @property
     def name(self) -> str:
         return self.tables[0].name
 
+    @property
+    def upstream(self) -> tuple[str, ...]:
+        """The tables that must come first in a run."""
+        return (*self.reads, *self.after, *(t.name for step in self.may_read for t in step.tables))
 
-def sql_step(table: Table, *, inputs: tuple[str, ...] = (), after: tuple[str, ...] = ()) -> Step:
+
+def sql_step(
+    table: Table,
+    *,
+    inputs: tuple[str, ...] = (),
+    after: tuple[str, ...] = (),
+    optional: bool = False,
+) -> Step:
     """A table that is the query of the same name. What it reads is parsed from the query."""
     reads = tuple(name for name in files.tables_read_by(table.name) if "staged_" not in name)
     return Step(
-        (table,), lambda build: build.replace(table, files.query(table.name)), reads, inputs, after
+        (table,),
+        lambda build: build.replace(table, files.query(table.name)),
+        reads,
+        inputs,
+        after,
+        optional=optional,
     )

@@ -10,9 +10,10 @@ from typing import Annotated
 import typer
 
 from earspan.errors import EarspanError
+from earspan.orchestration.arguments import Assignments, Folder
 from earspan.orchestration.download_command import download
 from earspan.orchestration.exclusions import change_exclusions
-from earspan.orchestration.sql_shell import Format, prompt, run_query, warn_about
+from earspan.orchestration.sql_command import sql
 from earspan.orchestration.terminal import err, out, printable, progress_display, section
 from earspan.project import SETTINGS_FILE, Project
 from earspan.report.findings import findings
@@ -26,11 +27,6 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The project folder.")]
-Assignments = Annotated[
-    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting. Repeatable.")
-]
 
 
 def _day(flag: str, help: str) -> object:
@@ -102,6 +98,9 @@ def run(
     refit: Annotated[
         bool, typer.Option("--refit", help="Renew tag vocabulary and vectors.")
     ] = False,
+    rankers: Annotated[
+        bool, typer.Option("--rankers", help="Also train and evaluate the rankers.")
+    ] = False,
 ) -> None:
     """Bring a project up to date, or backfill the partitions that touch some dates."""
     project = Project.open(folder)
@@ -109,7 +108,7 @@ def run(
         from earspan.orchestration.launch import run_project
 
         first_day, last_day = (moment.date() if moment else None for moment in (first, last))
-        run_project(project, progress, first=first_day, last=last_day, refit=refit)
+        run_project(project, progress, first=first_day, last=last_day, refit=refit, rankers=rankers)
     with connect(folder) as db:
         for heading, sentences in findings(db).items():
             section(heading, sentences)
@@ -154,30 +153,6 @@ def ui(
 
 
 @app.command()
-def sql(
-    folder: Folder,
-    query: Annotated[str | None, typer.Argument(help="Leave it out for a prompt.")] = None,
-    format: Annotated[
-        Format | None, typer.Option(help="By default a table, or by the ending of --output.")
-    ] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to a file.")] = None,
-) -> None:
-    """Query the published tables, read-only."""
-    if output:
-        format = format or Format.__members__.get(output.suffix[1:].lower())
-        if query is None or format in (None, Format.table):
-            raise EarspanError(
-                "--output needs a query, and a file ending in .csv, .json or .parquet."
-            )
-    with connect(folder) as db:
-        warn_about(db)
-        if query is None:
-            prompt(db, format or Format.table)
-        else:
-            run_query(db, query, format or Format.table, output)
-
-
-@app.command()
 def simulate(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     assignments: Assignments = None,
@@ -192,6 +167,7 @@ def simulate(
     out.print(f"Wrote a simulated service to {folder}. Its dials and truth are in {TRUTH_FILE}.")
 
 
+app.command()(sql)
 app.command()(download)
 
 

@@ -44,6 +44,7 @@ def run_project(
     first: date | None = None,
     last: date | None = None,
     refit: bool = False,
+    rankers: bool = False,
 ) -> None:
     """Bring the project up to date, loading only the partitions that touch any dates given."""
     with project.locked(progress):
@@ -53,7 +54,7 @@ def run_project(
     watcher = _Watcher(progress)
     with instance:
         tags = _range_tags(partitions_of(project, days), first, last)
-        job = definitions(project, days, watcher).resolve_job_def(MAIN_JOB)
+        job = definitions(project, days, watcher, rankers=rankers).resolve_job_def(MAIN_JOB)
         result = job.execute_in_process(
             QUIET,
             instance=instance,

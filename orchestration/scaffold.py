@@ -17,6 +17,8 @@ from earspan.sources.reader import Part
 from earspan.sources.simulation.files import is_simulated, write_simulation
 from earspan.sources.simulation.service import Service
 
+DEMO_SETTINGS = ("rankers.enabled=true",)
+
 
 @dataclass(frozen=True)
 class NewProject:
@@ -101,7 +103,7 @@ def ensure_demo(folder: Path) -> Project:
     with FileLock(folder / ".earspan" / "demo.lock"):  # Dagster loads code in several processes
         if not (folder / SETTINGS_FILE).exists():
             write_simulation(folder / "input", Service())
-            init_project(folder, [str(folder / "input")])
+            init_project(folder, [str(folder / "input")], DEMO_SETTINGS)
     project = Project.open(folder)
     if not project.settings.simulated:
         raise EarspanError(

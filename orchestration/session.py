@@ -10,7 +10,8 @@ from pathlib import Path
 import dagster as dg
 
 from earspan.assets import runner
-from earspan.assets.registry import STEPS, TABLES
+from earspan.assets.publishing import publish_results
+from earspan.assets.registry import STEPS
 from earspan.assets.step import Build, Step, Window
 from earspan.errors import EarspanError
 from earspan.orchestration import backfills
@@ -92,7 +93,7 @@ class Session:
             self._log("A backfill is under way. Its last run will publish these tables.")
             return
         self._progress("publishing")
-        publish.publish_tables(self._project, self.build.db, TABLES)
+        publish_results(self._project, self.build.db)
         self._log(f"Published {self._project.warehouse}.")
         self.observer.published()
 

@@ -26,7 +26,7 @@ def step_asset(
     specs = [
         dg.AssetSpec(
             table.name,
-            deps=[*step.reads, *step.after],
+            deps=step.upstream,
             description=table.comment(simulated),
             group_name=group,
             kinds={"duckdb"},

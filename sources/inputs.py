@@ -7,6 +7,8 @@ ITEM_ID = (
     "item_id track_id song_id spotify_track_uri track_uri recording_id recording_mbid movie_id "
     "product_id asin item track song"
 )
+STARTED_AT = "started_at start_date start_time starts_at valid_from started start"
+ENDED_AT = "ended_at end_date end_time ends_at valid_to valid_until ended end"
 # Without an item id, a track is its artist and title.
 NAMES = {"title": "title track_name song_name track song name", "artist": "artist artist_name"}
 
@@ -76,13 +78,31 @@ INPUTS = {
     "users": Input("users", {"user_id": f"{USER_ID} id"}, {"attributes": ""}),
     "subscriptions": Input(
         "subscriptions",
-        {
-            "user_id": USER_ID,
-            "plan": "plan tier plan_type product",
-            "started_at": "started_at start_date start_time starts_at valid_from started start",
-        },
-        {"ended_at": "ended_at end_date end_time ends_at valid_to valid_until ended end"},
+        {"user_id": USER_ID, "plan": "plan tier plan_type product", "started_at": STARTED_AT},
+        {"ended_at": ENDED_AT},
         times=("started_at", "ended_at"),
+    ),
+    "assignments": Input(
+        "assignments",
+        {
+            "experiment": "experiment experiment_id experiment_name",
+            "user_id": USER_ID,
+            "arm": "arm variant treatment group condition",
+            "started_at": f"{STARTED_AT} assigned_at",
+            "ended_at": ENDED_AT,
+        },
+        times=("started_at", "ended_at"),
+    ),
+    "recommendations": Input(
+        "recommendations",
+        {
+            "ranker": "ranker recommender model algorithm",
+            "user_id": USER_ID,
+            "rank": "rank position pos",
+            "item_id": f"{ITEM_ID} artist_id",
+        },
+        NAMES,
+        numbers=("rank",),
     ),
     LOOKUP: Input("", {}, can_be_borrowed=True),
 }

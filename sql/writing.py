@@ -6,10 +6,10 @@ from earspan.sql.database import Connection, identifier, literal
 from earspan.sql.schema import Table
 
 
-def create(db: Connection, table: Table) -> None:
+def create(db: Connection, table: Table, *, temporary: bool = False) -> None:
     """Empty, in place of any table of that name. Constraints are left to the checks."""
     columns = ", ".join(f"{identifier(column.name)} {column.type}" for column in table.columns)
-    db.execute(f"CREATE OR REPLACE TABLE {table.name} ({columns})")
+    db.execute(f"CREATE OR REPLACE {'TEMP' * temporary} TABLE {table.name} ({columns})")
 
 
 def ensure(db: Connection, table: Table) -> None:

@@ -1,13 +1,15 @@
+import os
 import shutil
 import sys
 from functools import cache
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from earspan.orchestration.cli import main
 from earspan.quality import gate
-from tests.support import build, simulated_project
+from tests.support import build, simulated_project, unavailable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -47,3 +49,17 @@ def cli(monkeypatch, capfd):
         return ending.value.code or 0, *capfd.readouterr()
 
     return call
+
+
+@pytest.fixture
+def page():
+    chromium = os.environ.get("EARSPAN_CHROMIUM") or shutil.which("chromium")
+    if not chromium:
+        unavailable("no chromium on PATH; install it, or set EARSPAN_CHROMIUM")
+    with sync_playwright() as playwright:
+        # Every name but loopback fails to resolve, so that the browser contacts nothing else.
+        rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        browser = playwright.chromium.launch(executable_path=chromium, args=[rules])
+        page = browser.new_page(viewport={"width": 1600, "height": 900})
+        page.set_default_timeout(60_000)
+        yield page

@@ -11,6 +11,7 @@ import pytest
 
 from earspan import EarspanError, connect
 from earspan.assets import runner
+from earspan.assets.publishing import publish_results
 from earspan.assets.registry import STEPS, TABLES
 from earspan.assets.step import Build, Window
 from earspan.orchestration.scaffold import init_project
@@ -95,14 +96,15 @@ def build(folder, *, window=None, refit=False, only=None, up_to=None):
     with project.locked(quiet), open_working_database(project) as db:
         staging = Staging(project, quiet)
         context = Build(db, project.settings, staging, quiet, window or Window(), refit)
-        for step in (step for step in STEPS if only is None or step.name in only):
+        only = only or [s.name for s in STEPS if project.settings.rankers.enabled or not s.optional]
+        for step in (step for step in STEPS if step.name in only):
             outcome = runner.run_step(step, context, "test")
             if outcome.failures:
                 publish.publish_check_results(project, db)
                 raise EarspanError("; ".join(f"{r.rule}: {r.message}" for r in outcome.failures))
             rebuilt += [step.name] if outcome.rebuilt else []
         runner.mark_tables_behind(STEPS, context)
-        publish.publish_tables(project, db, TABLES)
+        publish_results(project, db)
     return rebuilt
 
 
@@ -137,10 +139,10 @@ def frame(folder, query) -> pd.DataFrame:
 
 
 def contents(folder):
-    """Every declared table's rows, for comparing two warehouses exactly."""
-    names = [*TABLES]
+    """Every built table's rows, for comparing two warehouses exactly."""
     whole = "SELECT md5(string_agg(t::VARCHAR, '' ORDER BY t::VARCHAR)) FROM {} AS t"
     with connect(folder) as db:
+        names = TABLES.keys() & {name for (name,) in db.sql("SHOW TABLES").fetchall()}
         return {name: db.sql(whole.format(name)).fetchall() for name in names}
 
 

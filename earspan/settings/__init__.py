@@ -6,9 +6,12 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from earspan.settings.comparisons import Comparisons
+from earspan.settings.experiments import Experiments
 from earspan.settings.listening import Channels, Exclude, Streams
 from earspan.settings.measures import Diversity, Embeddings, Tags
 from earspan.settings.outcomes import Outcomes
+from earspan.settings.rankers import Rankers
+from earspan.settings.refresh import Refresh
 from earspan.settings.section import Section
 from earspan.settings.sources import InputName, Reading, Source, Zone
 
@@ -36,6 +39,9 @@ class Settings(Section):
     memory_limit: Annotated[str, AfterValidator(_memory_size)] = Field(
         "4GB", description="Beyond this, DuckDB spills to disk."
     )
+    cluster: str = Field(
+        "", description="The address of a Dask scheduler for the per-user work. Empty is local."
+    )
     sources: tuple[Source, ...] = Field(
         (), description="Files, folders or globs. A relative path starts at the project folder."
     )
@@ -51,6 +57,9 @@ class Settings(Section):
     diversity: Diversity = Diversity()
     comparisons: Comparisons = Comparisons()
     outcomes: Outcomes = Outcomes()
+    rankers: Rankers = Rankers()
+    experiments: Experiments = Experiments()
+    refresh: Refresh = Refresh()
 
     @model_validator(mode="after")
     def _one_lender(self) -> Self:

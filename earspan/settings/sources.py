@@ -8,7 +8,15 @@ from pydantic import AfterValidator, Field
 from earspan.settings.section import Section
 
 InputName = Literal[
-    "events", "item_tags", "items", "playlists", "item_vectors", "users", "subscriptions"
+    "events",
+    "item_tags",
+    "items",
+    "playlists",
+    "item_vectors",
+    "users",
+    "subscriptions",
+    "assignments",
+    "recommendations",
 ]
 
 

@@ -9,8 +9,6 @@ from earspan.sources.inputs import INPUTS
 from earspan.sources.names import name_key
 from earspan.sources.reader import Part
 
-# Files of the plain layout that have a user and an item, and are not listening.
-NOT_EVENTS = ("recommendations", "assignments")
 TABLE_SUFFIX = re.compile(r"\.(csv|tsv|txt|dat|json|jsonl|ndjson|parquet|pq|xlsx)\b", re.IGNORECASE)
 
 # The file read as that input, or None if it lacks the columns.
@@ -19,8 +17,7 @@ Attempt = Callable[[Path, str], Part | None]
 
 def inputs_of(files: Sequence[Path], attempt: Attempt) -> dict[Path, str]:
     """By name where the name says what a file is. Columns decide the inputs that are left."""
-    tables = [f for f in files if TABLE_SUFFIX.search(f.name) and _words(f)[0] not in NOT_EVENTS]
-    tables = tables or list(files)
+    tables = [file for file in files if TABLE_SUFFIX.search(file.name)] or list(files)
     inputs = {file: name for file in tables if (name := _by_name(file, attempt))}
     wanted = [name for name in ("events", "item_tags", "playlists") if name not in inputs.values()]
     guessed = [p for f in tables if f not in inputs and (p := _by_columns(f, wanted, attempt))]

@@ -1,32 +1,18 @@
 """The real Dagster UI in a real browser. Screenshots go to `screenshots/`."""
 
-import os
-import shutil
 import socket
 import subprocess
 import sys
 import time
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support import CHECKOUT, rows, simulated_project, unavailable, value
+from tests.support import CHECKOUT, rows, simulated_project, value
 
 MINUTES = 60_000
 
-
-@pytest.fixture
-def page():
-    chromium = os.environ.get("EARSPAN_CHROMIUM") or shutil.which("chromium")
-    if not chromium:
-        unavailable("no chromium on PATH; install it, or set EARSPAN_CHROMIUM")
-    with sync_playwright() as playwright:
-        # Every name but loopback fails to resolve, so that the browser contacts nothing else.
-        rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        browser = playwright.chromium.launch(executable_path=chromium, args=[rules])
-        page = browser.new_page(viewport={"width": 1600, "height": 900})
-        page.set_default_timeout(MINUTES)
-        yield page
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture

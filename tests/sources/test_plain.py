@@ -238,6 +238,7 @@ def test_a_folder_is_sorted_into_inputs(tmp_path):
         ("events", "part-0.csv"),
         ("item_tags", "genres.csv"),
         ("item_vectors", "embeddings.csv"),
+        ("recommendations", "recommendations.csv"),
     ]
     assert staged([tmp_path], "SELECT vector FROM staged_item_vectors") == [([1, 2],)]
     assert inspected(tmp_path, tmp_path / "events")["rows_read"] == 2

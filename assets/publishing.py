@@ -1,0 +1,10 @@
+"""What a finished run hands to its users."""
+
+from earspan.assets.registry import TABLES
+from earspan.project import Project
+from earspan.sql.database import Connection
+from earspan.sql.publish import publish_tables
+
+
+def publish_results(project: Project, working: Connection) -> None:
+    publish_tables(project, working, TABLES)

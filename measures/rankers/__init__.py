@@ -1,0 +1,1 @@
+"""Ranking songs for users, and judging the lists."""

@@ -1,0 +1,34 @@
+"""The arguments of `earspan sql`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from earspan.errors import EarspanError
+from earspan.orchestration.arguments import Folder
+from earspan.orchestration.sql_shell import Format, prompt, run_query, warn_about
+from earspan.warehouse import connect
+
+
+def sql(
+    folder: Folder,
+    query: Annotated[str | None, typer.Argument(help="Leave it out for a prompt.")] = None,
+    format: Annotated[
+        Format | None, typer.Option(help="By default a table, or by the ending of --output.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to a file.")] = None,
+) -> None:
+    """Query the published tables, read-only."""
+    if output:
+        format = format or Format.__members__.get(output.suffix[1:].lower())
+        if query is None or format in (None, Format.table):
+            raise EarspanError(
+                "--output needs a query, and a file ending in .csv, .json or .parquet."
+            )
+    with connect(folder) as db:
+        warn_about(db)
+        if query is None:
+            prompt(db, format or Format.table)
+        else:
+            run_query(db, query, format or Format.table, output)
