@@ -8,6 +8,7 @@ from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
 from earspan.orchestration.cli import main
+from earspan.orchestration.scaffold import ensure_demo
 from earspan.quality import gate
 from tests.support import build, simulated_project, unavailable
 
@@ -28,6 +29,14 @@ def each_profile_is_validated_once():
 def built_service(tmp_path_factory):
     """A small simulated service, run once. Tests only read it."""
     folder = simulated_project(tmp_path_factory.mktemp("service"))
+    build(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The demo project, run once. For slow tests, which only read it."""
+    folder = ensure_demo(tmp_path_factory.mktemp("demo")).root
     build(folder)
     return folder
 
