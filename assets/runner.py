@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any
 
 import duckdb
 
@@ -15,6 +16,11 @@ from earspan.sources.staged_views import expose
 from earspan.sql import writing
 from earspan.sql.database import Connection, one_row, scalar, set_variables
 from earspan.sql.schema import Table
+
+NO_PART_OF_A_RECIPE: dict[str, Any] = {
+    **dict.fromkeys(("sources", "memory_limit", "partitions", "cluster", "refresh"), True),
+    "rankers": {"enabled"},
+}
 
 
 @dataclass(frozen=True)
@@ -91,7 +97,7 @@ def _recipe(step: Step, build: Build) -> str:
         return fingerprint(shapes, build.settings.simulated, step.triggers(build))
     return fingerprint(
         code_fingerprint(),
-        build.settings.model_dump(exclude={"sources", "memory_limit", "partitions"}),
+        build.settings.model_dump(exclude=NO_PART_OF_A_RECIPE),
         any(source.borrow for source in build.settings.sources),
         build.staging.parts(step.inputs),
         build.digests(*step.reads) | _optional_digests(step, build),

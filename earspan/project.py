@@ -39,6 +39,10 @@ class Project:
         return self.root / "warehouse.duckdb"
 
     @property
+    def report(self) -> Path:
+        return self.root / "report" / "index.html"
+
+    @property
     def state(self) -> Path:
         return self.root / ".earspan"
 

@@ -101,6 +101,10 @@ def run(
     rankers: Annotated[
         bool, typer.Option("--rankers", help="Also train and evaluate the rankers.")
     ] = False,
+    cluster: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="A Dask scheduler, in place of the setting cluster."),
+    ] = None,
 ) -> None:
     """Bring a project up to date, or backfill the partitions that touch some dates."""
     project = Project.open(folder)
@@ -108,11 +112,21 @@ def run(
         from earspan.orchestration.launch import run_project
 
         first_day, last_day = (moment.date() if moment else None for moment in (first, last))
-        run_project(project, progress, first=first_day, last=last_day, refit=refit, rankers=rankers)
+        run_project(
+            project,
+            progress,
+            first=first_day,
+            last=last_day,
+            refit=refit,
+            rankers=rankers,
+            cluster=cluster,
+        )
     with connect(folder) as db:
         for heading, sentences in findings(db).items():
             section(heading, sentences)
     out.print(f"\nThe tables are in {folder / project.warehouse.name}.")
+    if project.report.exists():
+        out.print(f"The report is {folder / project.report.relative_to(project.root)}.")
 
 
 @app.command()

@@ -9,7 +9,7 @@ from earspan.orchestration.day_range import record_days
 from earspan.orchestration.definitions import MAIN_JOB, definitions, partitions_of
 from earspan.orchestration.instance import dagster_home
 from earspan.orchestration.partitions import Partitions
-from earspan.orchestration.session import REFIT_TAG, Observer
+from earspan.orchestration.session import CLUSTER_TAG, REFIT_TAG, Observer
 from earspan.project import Progress, Project
 from earspan.sources.staging import Staging
 
@@ -45,6 +45,7 @@ def run_project(
     last: date | None = None,
     refit: bool = False,
     rankers: bool = False,
+    cluster: str | None = None,
 ) -> None:
     """Bring the project up to date, loading only the partitions that touch any dates given."""
     with project.locked(progress):
@@ -54,13 +55,10 @@ def run_project(
     watcher = _Watcher(progress)
     with instance:
         tags = _range_tags(partitions_of(project, days), first, last)
+        tags |= {REFIT_TAG: "true"} if refit else {}
+        tags |= {} if cluster is None else {CLUSTER_TAG: cluster}
         job = definitions(project, days, watcher, rankers=rankers).resolve_job_def(MAIN_JOB)
-        result = job.execute_in_process(
-            QUIET,
-            instance=instance,
-            raise_on_error=False,
-            tags=tags | ({REFIT_TAG: "true"} if refit else {}),
-        )
+        result = job.execute_in_process(QUIET, instance=instance, raise_on_error=False, tags=tags)
     if watcher.errors:
         messages = dict.fromkeys(map(str, watcher.errors))
         raise EarspanError("\n".join(messages), private=watcher.errors[0].private)

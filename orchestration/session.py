@@ -24,6 +24,7 @@ from earspan.sql.working import open_working_database
 
 # The UI does not pass a job's own tags on to its runs, so the job is known by name.
 REFIT_JOB, REFIT_TAG = "refit", "earspan/refit"
+CLUSTER_TAG = "earspan/cluster"
 SECONDS_BETWEEN_LOG_LINES = 5
 
 
@@ -52,7 +53,9 @@ class Session:
 
     @cached_property
     def _project(self) -> Project:
-        return Project.open(self._root)
+        project = Project.open(self._root)
+        cluster = self._run.tags.get(CLUSTER_TAG, project.settings.cluster)
+        return replace(project, settings=project.settings.model_copy(update={"cluster": cluster}))
 
     @cached_property
     def build(self) -> Build:
