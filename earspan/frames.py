@@ -1,0 +1,143 @@
+"""Data frames as matrices, by way of a project's own reader, steps and rules."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from earspan import frame_columns
+from earspan.assets import embeddings, graph, ingest, tags
+from earspan.assets.step import Build
+from earspan.errors import EarspanError
+from earspan.measures.arrays import Matrix, matrix
+from earspan.measures.space import Space
+from earspan.project import Project
+from earspan.quality.profile import profile
+from earspan.quality.rules import is_blocking
+from earspan.settings import Settings, Source
+from earspan.sources.inputs import INPUTS
+from earspan.sources.staged_views import expose
+from earspan.sources.staging import Staging
+from earspan.sql import files, writing
+from earspan.sql.database import Connection, literal, new_session, scalar
+from earspan.sql.schema import Table
+from earspan.sql.tables import fit
+from earspan.sql.working import expose_settings
+from earspan.warning import warn
+
+STEPS = {
+    step.name: step
+    for module in (ingest, tags, embeddings)
+    for steps in module.GROUPS.values()
+    for step in steps
+}
+FOR_TAGS = ("source_tags", "tag_labels", "tag_vocabulary", "item_tags")
+FOR_VECTORS = ("item_vectors", "item_embeddings")
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Rows of `plays` follow `user_ids`, and columns of `weights` follow `tags`."""
+
+    user_ids: "pd.Series[str] | pd.Series[int]"
+    tags: pd.DataFrame
+    plays: Matrix
+    weights: Matrix
+    space: Space
+
+
+def tag_graph(events: pd.DataFrame, item_tags: pd.DataFrame, settings: Settings) -> Graph:
+    found = _graph({"events": events, "item_tags": item_tags}, FOR_TAGS, settings)
+    if not found.weights.nnz:
+        warn("No played item has a tag. Do events and item_tags use the same item ids?")
+    return found
+
+
+def vector_graph(events: pd.DataFrame, item_vectors: pd.DataFrame, settings: Settings) -> Graph:
+    found = _graph({"events": events, "item_vectors": item_vectors}, FOR_VECTORS, settings)
+    if not found.space.has_vector.any():
+        warn("No played item has a usable vector. Do both frames use the same item ids?")
+    return found
+
+
+def with_user_ids(users: pd.DataFrame, ids: "pd.Series[str] | pd.Series[int]") -> pd.DataFrame:
+    named = pd.concat([ids, users.astype({"plays": np.int64})], axis=1)
+    return named.sort_values("user_id", ignore_index=True)
+
+
+def _graph(frames: dict[str, pd.DataFrame], steps: Sequence[str], settings: Settings) -> Graph:
+    tables = {name: frame_columns.plain_table(f, name, settings) for name, f in frames.items()}
+    with _temporary_project(tables, settings) as build:
+        db = build.db
+        for unused in (fit.TAG_VOCABULARY, fit.ITEM_TAGS, fit.ITEM_EMBEDDINGS):
+            writing.create(db, unused)
+        _run(build, "interactions", "items")
+        build.temporary("fit_items", "fit_items")
+        _run(build, *steps)
+        _warn_of_dropped_rows(db)
+        graph.index(build)
+        catalogue = graph.Catalogue.load(build)
+        user_ids = graph.user_ids(build)["user_id"]
+        user, item, counts = graph.arrays(build, files.query("frames/links")).values()
+        plays = matrix(user, item, counts, (len(user_ids), catalogue.size))
+        # Whole numbers come back as they were given, so that the result joins to the caller's data.
+        if pa.types.is_integer(id_type := tables["events"]["user_id"].type):
+            user_ids = user_ids.astype(id_type.to_pandas_dtype())
+        return Graph(user_ids, graph.tag_keys(build), plays, catalogue.weights, catalogue.space)
+
+
+@contextmanager
+def _temporary_project(tables: dict[str, pa.Table], settings: Settings) -> Iterator[Build]:
+    """A project of these inputs, in a private folder that is removed afterwards."""
+    sources = tuple(
+        Source.model_validate({"format": "plain", "path": f"{name}.parquet", "input": name})
+        for name in tables
+    )
+    settings = settings.model_copy(update={"sources": sources, "columns": {}})
+    with TemporaryDirectory() as name, new_session(settings.timezone) as db:
+        folder = Path(name).resolve()
+        db.execute(f"SET temp_directory = {literal(str(folder / 'spill'))}")
+        for source, table in zip(sources, tables.values(), strict=True):
+            pq.write_table(table, folder / source.path)
+        staging = Staging(Project(folder, settings), _quiet)
+        try:
+            expose_settings(db, settings)
+            expose(db, staging, INPUTS)
+            yield Build(db, settings, staging, _quiet)
+        except EarspanError as error:
+            message = str(error).replace(f"{folder}{os.sep}", "").replace(".parquet", "")
+            raise EarspanError(message) from None
+
+
+def _run(build: Build, *step_names: str) -> None:
+    for step in (STEPS[name] for name in step_names):
+        step.write(build)
+        for table in step.tables:
+            _check(build.db, table)
+
+
+def _check(db: Connection, table: Table) -> None:
+    for seen in profile(db, table):
+        high = np.inf if seen.high is None else seen.high
+        if seen.value is None or not (seen.low or 0) <= seen.value <= high:
+            broken = f"{table.name} breaks the rule that {seen.rule.name}: {seen.in_words()}."
+            message = f"{broken} {seen.note or ''}".strip()
+            if is_blocking(seen.rule):
+                raise EarspanError(message)
+            warn(message)
+
+
+def _warn_of_dropped_rows(db: Connection) -> None:
+    if dropped := scalar(db, files.query("frames/dropped_rows")):
+        warn(f"Rows were left out: {dropped}.")
+
+
+def _quiet(message: str) -> None:
+    pass
