@@ -1,0 +1,126 @@
+"""The experiments of the assignments file, and their effects."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+import pandas as pd
+
+from earspan.assets import cut_off, experiment_users
+from earspan.assets.step import Build, Step
+from earspan.errors import EarspanError
+from earspan.measures import experiments
+from earspan.sql import files, writing
+from earspan.sql.database import records, set_variables
+from earspan.sql.tables.experiments import (
+    ASSIGNMENTS,
+    EXPERIMENT_EFFECTS,
+    EXPERIMENT_SEGMENT_GAPS,
+    EXPERIMENT_USERS,
+    EXPERIMENTS,
+    MISMATCH_BELOW,
+)
+from earspan.sql.tables.ingest import INGEST_LEDGER
+
+RESULTS = (EXPERIMENT_EFFECTS, EXPERIMENT_SEGMENT_GAPS, EXPERIMENT_USERS, EXPERIMENTS)
+
+
+def _write_assignments(build: Build) -> None:
+    set_variables(build.db, allocated=list(build.settings.experiments.allocation))
+    build.replace(ASSIGNMENTS, files.query(ASSIGNMENTS.name))
+
+
+def _write_results(build: Build) -> None:
+    for table in RESULTS:
+        writing.create(build.db, table)
+    build.temporary("logged_days", "experiments/logged_days")
+    build.temporary("windows", "experiments/windows")
+    overviews = records(build.db, files.query("experiments/overview"))
+    # Experiments that begin on one day share their space and segments.
+    for day in sorted({overview["first_day"] for overview in overviews}):
+        with experiment_users.early_space(build, day) as no_segments:
+            before = experiment_users.before(build, day)
+            for overview in (found for found in overviews if found["first_day"] == day):
+                users = experiment_users.during(build, overview["experiment"]).join(before)
+                writing.append(build.db, EXPERIMENT_USERS, users.reset_index())
+                _analyse(build, overview | {"no_segments": no_segments}, users)
+
+
+def _analyse(build: Build, overview: dict[str, Any], users: pd.DataFrame) -> None:
+    name, settings = overview["experiment"], build.settings.experiments
+    listed = records(build.db, "SELECT DISTINCT arm FROM windows WHERE experiment = ?", name)
+    order = experiments.in_order((row["arm"] for row in listed), settings.arm_order)
+    arms = {arm: users[users["arm"] == arm] for arm in order}
+    sizes = {arm: len(own) for arm, own in arms.items()}
+    intended = settings.allocation.get(name) or dict.fromkeys(order, 1.0)
+    if unlisted := [arm for arm in order if arm not in intended]:
+        raise EarspanError(
+            f"experiments.allocation.{name} gives no size for the arm {unlisted[0]}."
+        )
+    chance = experiments.sample_ratio_p(sizes, intended)
+    caveats = list(_caveats(overview, sizes, chance))
+    if users["events"].any():
+        caveats += _compare_arms(build, name, arms)
+    else:
+        caveats.append(
+            "No assigned user has an event in it. Check its dates, and that the events use the "
+            "same user ids."
+        )
+    row = overview | {
+        "arms": order,
+        "arm_users": list(sizes.values()),
+        "sample_ratio_p": chance,
+        "caveat": " ".join(dict.fromkeys(caveats)) or None,
+    }
+    writing.append(build.db, EXPERIMENTS, pd.DataFrame([row]))
+
+
+def _caveats(overview: dict[str, Any], sizes: dict[str, int], chance: float) -> Iterator[str]:
+    if len(sizes) < 2:
+        yield "It has one arm, and nothing to compare that with."
+    if chance < MISMATCH_BELOW:
+        found = ", ".join(f"{arm} {size:,}" for arm, size in sizes.items())
+        yield (
+            f"The arms are not of their intended sizes ({found}), so they may not be random. If "
+            "they were not meant to be equal, set experiments.allocation."
+        )
+    if not overview["last_day"]:
+        yield f"It has no end, so results are for the {overview['days_logged']} days logged so far."
+    elif not overview["complete"]:
+        days = (overview["last_day"] - overview["first_day"]).days + 1
+        yield f"The log has events on only {overview['days_logged']} of its {days} days."
+
+
+def _compare_arms(build: Build, experiment: str, arms: dict[str, pd.DataFrame]) -> list[str]:
+    """Write every pair's effects. Returns why some are withheld."""
+    min_users, withheld = build.settings.comparisons.min_group_size, []
+    for control, treatment in combinations(arms, 2):
+        if small := [arm for arm in (control, treatment) if len(arms[arm]) < min_users]:
+            withheld += [
+                f"The arm {arm} is withheld: it has fewer than {min_users} users "
+                "(comparisons.min_group_size)."
+                for arm in small
+            ]
+        elif experiments.same_time_p(arms[treatment], arms[control]) < MISMATCH_BELOW:
+            withheld.append(
+                f"{treatment} is not compared with {control}: their users entered or left at "
+                "different times. Assign both arms over the same days."
+            )
+        else:
+            pair = {"experiment": experiment, "treatment": treatment, "control": control}
+            found = pd.DataFrame(experiments.effects(arms[treatment], arms[control], min_users))
+            gaps = pd.DataFrame(experiments.segment_gaps(found))
+            writing.append(build.db, EXPERIMENT_EFFECTS, found.assign(**pair))
+            writing.append(build.db, EXPERIMENT_SEGMENT_GAPS, gaps.assign(**pair))
+    return withheld
+
+
+_READS = (ASSIGNMENTS.name, "tag_vocabulary", "item_tags", *cut_off.READS)
+GROUPS = {
+    "experiments": (
+        Step(
+            (ASSIGNMENTS,), _write_assignments, inputs=("assignments",), after=(INGEST_LEDGER.name,)
+        ),
+        Step(RESULTS, _write_results, reads=tuple(dict.fromkeys(_READS))),
+    )
+}

@@ -1,0 +1,1 @@
+SELECT DISTINCT played_on AS day FROM interactions WHERE played_on IS NOT NULL
