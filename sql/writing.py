@@ -13,15 +13,21 @@ def create(db: Connection, table: Table, *, temporary: bool = False) -> None:
 
 
 def ensure(db: Connection, table: Table) -> None:
-    """Keep the table and its rows if it has the declared columns; else create it."""
+    """Keep the table and its rows if it lacks at most some last, nullable columns; else create."""
     found = db.execute(
         "SELECT column_name FROM duckdb_columns() WHERE database_name = current_database() "
         "AND schema_name = 'main' AND table_name = ? ORDER BY column_index",
         [table.name],
     ).fetchall()
-    if found != [(column.name,) for column in table.columns]:
+    kept, added = table.columns[: len(found)], table.columns[len(found) :]
+    if not found or found != [(c.name,) for c in kept] or not all(c.nullable for c in added):
         create(db, table)
-        comment(db, table)
+    elif not added:
+        return
+    else:
+        for column in added:
+            db.execute(f"ALTER TABLE {table.name} ADD {identifier(column.name)} {column.type}")
+    comment(db, table)
 
 
 def comment(db: Connection, table: Table, simulated: bool = False) -> None:
