@@ -1,5 +1,6 @@
 """The `earspan` command. Each command imports what it needs, so that `--help` is instant."""
 
+import gc
 import json
 import shlex
 import sys
@@ -186,6 +187,8 @@ app.command()(download)
 
 
 def main() -> None:
+    # Importing Dagster and Great Expectations makes millions of objects and next to no garbage.
+    gc.set_threshold(50_000, 20)
     try:
         app()
     except (EarspanError, OSError) as error:

@@ -8,3 +8,8 @@ nux:
 concurrency:
   runs:
     max_concurrent_runs: -1
+
+# The same run history as Dagster's default, written several times faster.
+instance_class:
+  module: earspan.orchestration.event_log
+  class: Instance

@@ -3,6 +3,10 @@
 import shutil
 from pathlib import Path
 
+import dagster as dg
+from dagster._core.instance.ref import InstanceRef
+
+from earspan.orchestration.event_log import Instance
 from earspan.project import Project
 
 
@@ -12,3 +16,11 @@ def dagster_home(project: Project) -> Path:
     if not (home / "dagster.yaml").exists():
         shutil.copyfile(Path(__file__).with_name("dagster.yaml"), home / "dagster.yaml")
     return home
+
+
+def open_instance(project: Project) -> dg.DagsterInstance:
+    """Call it under the project's lock: two processes cannot set up one instance at a time."""
+    # The dagster.yaml of an older project does not name the class.
+    ours = {"instance_class": {"module": Instance.__module__, "class": Instance.__name__}}
+    home = str(dagster_home(project))
+    return dg.DagsterInstance.from_ref(InstanceRef.from_dir(home, overrides=ours))

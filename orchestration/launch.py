@@ -2,12 +2,10 @@
 
 from datetime import date
 
-import dagster as dg
-
 from earspan.errors import EarspanError
 from earspan.orchestration.day_range import record_days
 from earspan.orchestration.definitions import MAIN_JOB, definitions, partitions_of
-from earspan.orchestration.instance import dagster_home
+from earspan.orchestration.instance import open_instance
 from earspan.orchestration.partitions import Partitions
 from earspan.orchestration.session import CLUSTER_TAG, REFIT_TAG, Observer
 from earspan.project import Progress, Project
@@ -50,8 +48,7 @@ def run_project(
     """Bring the project up to date, loading only the partitions that touch any dates given."""
     with project.locked(progress):
         days = record_days(project, Staging(project, progress))
-        # Two processes cannot set up one instance at the same time.
-        instance = dg.DagsterInstance.from_config(str(dagster_home(project)))
+        instance = open_instance(project)
     watcher = _Watcher(progress)
     with instance:
         tags = _range_tags(partitions_of(project, days), first, last)
