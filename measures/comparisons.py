@@ -45,10 +45,13 @@ def share_greater(first: Floats, second: Floats) -> Estimate:
     return share_of(np.where(ties, 0.5, first > second))
 
 
-def share_of(successes: Floats) -> Estimate:
-    """The mean of values from 0 to 1, one per user, with Wilson's interval."""
+def share_of(successes: Floats, design_effect: float = 1) -> Estimate:
+    """The mean of values from 0 to 1, one per user, with Wilson's interval.
+
+    `design_effect` is the mean's variance over what independent draws would give.
+    """
     share = float(successes.mean())
-    pull = Z_95**2 / len(successes)
+    pull = design_effect * Z_95**2 / len(successes)
     centre = (share + pull / 2) / (1 + pull)
     margin = float(np.sqrt(pull * share * (1 - share) + pull**2 / 4)) / (1 + pull)
     return Estimate(share, max(0, min(share, centre - margin)), min(1, max(share, centre + margin)))
@@ -60,25 +63,33 @@ def spearman(first: Floats, second: Floats) -> Estimate:
     Bonett and Wright's variance suits few users, but is too small where most users keep their rank
     and some jump. The variance that the data show is used where it is larger.
     """
-    if len(first) < 4:
+    rho, influence = rank_correlation(first, second)
+    if np.isnan(rho):
         return UNDEFINED
-    x, y = _Ranks(first), _Ranks(second)
-    if x.spread == 0 or y.spread == 0:
-        return UNDEFINED
-    u, v = x.centred / x.spread, y.centred / y.spread
-    rho = float((u * v).mean())
     if abs(rho) > 1 - ROUNDING:
         # The interval would shrink to a point, and claim a certainty that few users cannot give.
         return Estimate(float(np.sign(rho)), np.nan, np.nan)
     variance = 1 + rho**2 / 2
     if len(first) >= USERS_TO_SHOW_A_VARIANCE:
-        # A user moves the correlation by their own ranks, and by pushing up those above them.
-        influence = u * v - rho * (u**2 + v**2) / 2
-        influence += x.mean_above(v - rho * u) / x.spread + y.mean_above(u - rho * v) / y.spread
         variance = max(variance, influence.var() / (1 - rho**2) ** 2)
     margin = Z_95 * np.sqrt(variance / (len(first) - 3))
     low, high = np.tanh(np.arctanh(rho) + np.array([-margin, margin]))
     return Estimate(rho, float(low), float(high))
+
+
+def rank_correlation(first: Floats, second: Floats) -> tuple[float, Floats]:
+    """Spearman's, and each user's influence on it. NaN with under four users, or if all tie."""
+    if len(first) < 4:
+        return np.nan, np.zeros(len(first))
+    x, y = _Ranks(first), _Ranks(second)
+    if x.spread == 0 or y.spread == 0:
+        return np.nan, np.zeros(len(first))
+    u, v = x.centred / x.spread, y.centred / y.spread
+    rho = float((u * v).mean())
+    # A user moves the correlation by their own ranks, and by pushing up those above them.
+    influence = u * v - rho * (u**2 + v**2) / 2
+    influence += x.mean_above(v - rho * u) / x.spread + y.mean_above(u - rho * v) / y.spread
+    return rho, influence
 
 
 class _Ranks:

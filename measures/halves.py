@@ -58,7 +58,8 @@ class Scores:
 class Halves:
     def __init__(self, periods: Periods) -> None:
         self._periods = periods
-        self._in_second = _deal_sessions(periods)
+        # A coin for each session. Halves of equal size would share the luck of how many there are.
+        self._in_second = _scrambled(periods.log.user_seed, periods.log.session) >> 63 == 1
 
     def scores(self, measures: Sequence[Measure]) -> dict[str, Scores]:
         periods = self._periods
@@ -87,18 +88,6 @@ class Halves:
             for rows in (~self._in_second, self._in_second)
         )
         return [first + second, first, second]
-
-
-def _deal_sessions(periods: Periods) -> NDArray[np.bool_]:
-    """Shuffle each unit's sessions and deal them out in turn. True for rows of the second half."""
-    log, unit = periods.log, periods.unit_of_row
-    starts = (np.diff(unit, prepend=-1) != 0) | (np.diff(log.session, prepend=-1) != 0)
-    owner = unit[starts]
-    order = np.lexsort((_scrambled(log.user_seed[starts], log.session[starts]), owner))
-    place = np.empty_like(order)
-    place[order] = np.arange(len(order)) - np.searchsorted(owner[order], owner[order])
-    in_second: NDArray[np.bool_] = (place % 2 == 1)[starts.cumsum() - 1]
-    return in_second
 
 
 def _scrambled(seed: Integers, session: Integers) -> NDArray[np.uint64]:

@@ -39,7 +39,7 @@ def _run(scenario: Scenario, seed: int) -> Iterator[dict[str, object]]:
 
 def _figures(runs: pd.DataFrame, has_effect: bool) -> dict[str, object]:
     zero = runs["zero"].iloc[0]
-    truth = runs["truth"].mean() if has_effect else zero
+    truth = runs["truth"].mean() if has_effect or pd.isna(zero) else zero
     # Where the simulator gives no true value, only the interval's width can be judged.
     target = runs["found"].mean() if pd.isna(truth) else truth
     figures: dict[str, object] = {
@@ -52,7 +52,7 @@ def _figures(runs: pd.DataFrame, has_effect: bool) -> dict[str, object]:
         low, high = runs[f"{column}_low"].dropna(), runs[f"{column}_high"].dropna()
         figures |= {
             f"{prefix}bias": runs[column].mean() - truth,
-            f"{prefix}alarms": ((low > zero) | (high < zero)).mean(),
+            f"{prefix}alarms": zero if pd.isna(zero) else ((low > zero) | (high < zero)).mean(),
             f"{prefix}coverage": ((low <= target) & (target <= high)).mean(),
         }
     if pd.isna(truth):

@@ -18,13 +18,13 @@ from earspan.measures.log import Periods
 from earspan.measures.outcomes import BREADTH_KNOTS, BROAD, NARROW, breadth_effect, effect_summary
 from earspan.measures.ranks import quantile_groups
 from earspan.measures.shifts import log_odds_ratio, movers, shift_summaries, source_shares, sources
-from earspan.measures.stability import EXTREME_DECILES, stability_summary
+from earspan.measures.stability import EXTREMES, stability_summary
 
 MIN_STREAMS, MIN_USERS = SETTINGS.comparisons.min_streams, SETTINGS.comparisons.min_group_size
 CONTRASTS = {
     f"{c.baseline} against {c.compared}": c for c in contrasts(CONTEXTS) if c.grain == "all"
 }
-NO_STABILITY = {"spearman": 0, **dict.fromkeys(EXTREME_DECILES, 0.1)}
+NO_STABILITY = {"spearman": 0, **dict.fromkeys(EXTREMES, 0.1)}
 SOURCES = [name for _, name in sources(CONTEXTS)]
 
 
@@ -32,7 +32,7 @@ SOURCES = [name for _, name in sources(CONTEXTS)]
 class Trial:
     name: str
     found: Estimate
-    # What it is if there is no effect.
+    # What it is if there is no effect. NaN if it measures none.
     zero: float
     uncorrected: Estimate | None = None
     # What the simulator's own chances make it in this world, where they say.
@@ -104,11 +104,8 @@ def ceiling(world: World, measure: Measure) -> Iterator[Trial]:
     """With no drift, stability is at its ceiling. Uncorrected, the ceiling is taken to be 1."""
     scores, earlier, later = _two_years(world, measure)
     found = stability_summary(scores.breadth[earlier], scores.breadth[later], MIN_USERS)
-    assert found
-    ours, naive = (
-        Estimate(top - found["spearman"], np.nan, np.nan) for top in (found["reliability"], 1)
-    )
-    yield Trial("reliability minus spearman", ours, 0, naive)
+    ours, naive = _estimate(found, "reliability"), Estimate(1, np.nan, np.nan)
+    yield Trial("reliability", ours, np.nan, naive, _estimate(found, "spearman").value)
 
 
 def shifts(world: World, measure: Measure) -> Iterator[Trial]:

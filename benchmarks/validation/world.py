@@ -71,6 +71,7 @@ class World:
             plays=np.bincount(log.user, recent, users),
             active_days=np.bincount(log.user, recent & new_day, users),
             earlier_active_days=np.bincount(log.user, earlier & new_day, users),
+            earlier_odd_days=np.bincount(log.user, earlier & new_day & (day % 2 == 1), users),
             tenure_days=self.rng.integers(1, 1500, users),
         ).dropna(subset="breadth")
 

@@ -6,6 +6,8 @@ WITH listening AS (
         count(DISTINCT played_on) FILTER (played_on >= lookback_start AND played_on < as_of)
             AS active_days,
         count(DISTINCT played_on) FILTER (played_on < lookback_start) AS earlier_active_days,
+        count(DISTINCT played_on) FILTER (played_on < lookback_start AND (as_of - played_on) % 2 = 1)
+            AS earlier_odd_days,
         bool_or(played_on >= as_of AND played_on < horizon_end) AS came_back
     FROM interactions, cut_off
     GROUP BY user_id
@@ -80,6 +82,7 @@ SELECT
     plays,
     active_days,
     earlier_active_days,
+    earlier_odd_days,
     as_of - least(first_day, joined) AS tenure_days,
     gs_score,
     herfindahl

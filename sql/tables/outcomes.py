@@ -52,6 +52,7 @@ USER_OUTCOMES = Table(
         g.PLAYS.meaning("Counted streams in the lookback."),
         g.count("active_days", "Days of the lookback with an event."),
         g.count("earlier_active_days", "Days before the lookback with an event."),
+        g.count("earlier_odd_days", "Those of them an odd number of days before as_of."),
         g.count("tenure_days", "Days from the user's first event or subscription to as_of.", 1),
         g.number("gs_score", "In the lookback; NULL with too few streams.", -1, 1).optional(),
         g.number("herfindahl", "In the lookback; NULL with too few streams.", 1).optional(),

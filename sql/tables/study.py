@@ -113,12 +113,18 @@ STABILITY_DETAILS = Table(
             )
         ),
         g.count("reliability_users", "Those users whose sessions can be halved in both periods."),
-        g.share(
-            "reliability", "Split-half reliability: about what spearman would be if nobody changed."
-        ).optional(),
+        *with_interval(
+            g.share(
+                "reliability",
+                "Split-half reliability: about what spearman would be if nobody changed.",
+            ).optional()
+        ),
     ),
     key=(*SEGMENT_KEY, "measure", "grain", "first_day"),
-    rules=(large_enough(), *map(inside_interval, ("spearman", "narrowest_stay", "broadest_stay"))),
+    rules=(
+        large_enough(),
+        *map(inside_interval, ("spearman", "narrowest_stay", "broadest_stay", "reliability")),
+    ),
 )
 
 CONTEXT_SHIFTS = Table(

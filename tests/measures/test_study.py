@@ -37,22 +37,30 @@ def test_spearmans_interval_widens_to_the_jackknifes_when_some_users_jump(rng):
     assert (found.high - found.low) / 2 == pytest.approx(Z_95 * error, rel=0.03)
 
 
-def test_halves_are_whole_sessions_dealt_evenly_and_depend_on_no_other_user():
+def test_halves_are_whole_sessions_drawn_by_a_coin_and_depend_on_no_other_user():
     user, session = np.indices((200, 5, 3))[:2].reshape(2, -1)
     ones = np.ones_like(user)
     log = Log(user, session, session, ones, ones, context=session, month=ones, user_seed=user)
     whole, first, second = Halves(Periods(log, "year")).context_plays(5).transpose(1, 0, 2)
     assert (whole == 3).all()
     assert (first * second == 0).all()
-    assert (second.sum(axis=1) == 6).all()
-    assert (second > 0).mean(axis=0) == pytest.approx([0.4] * 5, abs=0.1)
+    assert (second > 0).mean(axis=0) == pytest.approx([0.5] * 5, abs=0.1)
+    assert (second > 0).sum(axis=1).var() == pytest.approx(5 * 0.5 * 0.5, rel=0.2)
     alone = Halves(Periods(log.rows(user == 7), "year")).context_plays(5)
     assert alone[0, 2].tolist() == second[7].tolist()
 
 
 def test_reliability_is_stepped_up_from_the_halves():
     halves = np.array([[0] * 5, [0, 1, 2, 3, 4], [0, 2, 1, 4, 3]], dtype=float).T
-    assert reliability(halves) == pytest.approx(2 * 0.8 / 1.8)
+    assert reliability(halves).value == pytest.approx(2 * 0.8 / 1.8)
+
+
+def test_the_intervals_of_reliability_and_of_staying_match_the_spread_over_samples(rng):
+    samples = rng.normal(size=(400, 1000, 1)) + 0.7 * rng.normal(size=(2, 400, 1000, 3))
+    found = pd.DataFrame(stability_summary(*pair, 20) for pair in zip(*samples, strict=True))
+    for name in ("reliability", "narrowest_stay", "broadest_stay"):
+        margin = (found[f"{name}_high"] - found[f"{name}_low"]).mean() / 2
+        assert margin == pytest.approx(Z_95 * found[name].std(), rel=0.1)
 
 
 def test_the_extremes_are_counted_apart_and_withheld_if_small():
@@ -103,7 +111,8 @@ def test_the_sandwich_is_the_jackknife(rng):
 
 
 def cohort(rng, count, **columns):
-    constant = {"plays": 50, "active_days": 5, "earlier_active_days": 0, "tenure_days": 9}
+    constant = {"plays": 50, "active_days": 5, "tenure_days": 9}
+    constant |= {"earlier_active_days": 0, "earlier_odd_days": 0}
     return pd.DataFrame(constant | {"breadth": rng.random(count)} | columns)
 
 
@@ -123,6 +132,30 @@ def test_a_common_cause_is_adjusted_away(rng, cause):
     assert found["raw_effect"] < -0.15
     assert found["effect_low"] < 0 < found["effect_high"]
     assert found["adjusted_for"] == {"plays": "activity", "tenure_days": "tenure"}.get(cause, cause)
+
+
+def test_a_common_cause_is_adjusted_away_although_it_is_measured_with_noise(rng):
+    habit = rng.normal(size=60_000)
+    odd, even = rng.poisson(5 * np.exp(0.4 * habit), (2, len(habit)))
+    happened = rng.random(len(habit)) < expit(-habit)
+    users = cohort(rng, len(habit), breadth=habit + rng.normal(size=len(habit)), happened=happened)
+    noisy, taken_as_exact = (
+        effect_summary(
+            users.assign(earlier_active_days=odd + even, earlier_odd_days=half), users[[]], 20
+        )
+        for half in (odd, (odd + even) / 2)
+    )
+    assert taken_as_exact["effect_high"] < -0.15
+    assert noisy["effect_low"] < 0 < noisy["effect_high"] < 0.05
+
+
+def test_a_group_with_no_earlier_listening_does_not_upset_the_effect(rng):
+    is_new = np.arange(2000) < 300
+    odd, even = rng.poisson(np.where(is_new, 0, rng.gamma(3, 4, 2000)), (2, 2000))
+    users = cohort(rng, 2000, earlier_active_days=odd + even, earlier_odd_days=odd, new=is_new)
+    users["happened"] = rng.random(2000) < 0.5 - 0.25 * users.breadth
+    found = effect_summary(users, users[["new"]].astype(str), 20)
+    assert -0.35 < found["effect_low"] < -0.2 < found["effect_high"] < -0.05
 
 
 @pytest.mark.parametrize(

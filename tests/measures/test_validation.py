@@ -13,7 +13,7 @@ SEEDS = 10
 @pytest.fixture(scope="module")
 def results():
     quick = (scenario for scenario in SCENARIOS if scenario.dials["users"] <= 500)
-    return pd.concat(score(scenario, SEEDS) for scenario in quick).dropna(subset="alarms")
+    return pd.concat(score(scenario, SEEDS) for scenario in quick)
 
 
 def test_nothing_is_found_where_there_is_nothing(results):

@@ -114,7 +114,9 @@ def test_outcomes_are_the_planted_ones_and_go_with_breadth(study):
     effects = frame(study, "FROM outcome_effects")
     sign = np.where(effects.outcome == "conversion", 1, -1)
     assert (effects[["effect_low", "effect_high"]].mul(sign, axis=0) > 0).all(axis=None)
-    assert effects.adjusted_for.tolist() == ["activity, tenure, age, country"] * 6
+    assert (
+        effects.adjusted_for.tolist() == ["activity, long-run activity, tenure, age, country"] * 6
+    )
 
 
 def test_a_segments_rate_is_that_of_its_users(study):
