@@ -14,6 +14,7 @@ from earspan.sources.archives import Unpacker, unpacking
 from earspan.sources.discovery import parts_of, recognise
 from earspan.sources.paths import project_path
 from earspan.sources.reader import Part
+from earspan.sources.simulation.arms import ARMS
 from earspan.sources.simulation.files import is_simulated, write_simulation
 from earspan.sources.simulation.service import Service
 
@@ -72,6 +73,8 @@ def init_project(
         )
     suggested = [assignment for part in parts for assignment in part.suggests]
     suggested += ["simulated=true"] if simulated else []
+    if simulated and any(part.file.name == "assignments.csv" for part in parts):
+        suggested.append(f"experiments.arm_order={list(ARMS)}")
     sources = [s.model_copy(update={"path": project_path(Path(s.path), root)}) for s in own + lent]
     settings = from_assignments(Settings, [*suggested, *assignments])
     settings = validated(Settings, dict(settings) | {"sources": sources}, "--borrow")
@@ -102,7 +105,7 @@ def ensure_demo(folder: Path) -> Project:
     (folder / ".earspan").mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".earspan" / "demo.lock"):  # Dagster loads code in several processes
         if not (folder / SETTINGS_FILE).exists():
-            write_simulation(folder / "input", Service())
+            write_simulation(folder / "input", Service(experiment=True))
             init_project(folder, [str(folder / "input")], DEMO_SETTINGS)
     project = Project.open(folder)
     if not project.settings.simulated:

@@ -33,6 +33,8 @@ def write_simulation(folder: Path, service: Service) -> None:
         "users": simulation.users,
         "subscriptions": simulation.subscriptions,
     }
+    if simulation.assignments is not None:
+        frames["assignments"] = simulation.assignments
     with new_session() as db:
         for name, frame in frames.items():
             db.register("frame", frame)

@@ -69,3 +69,7 @@ class Service(Section):
         le=1,
         description="The confounder: correlation of activity with the leaning to broad taste.",
     )
+    experiment: bool = Field(
+        False, description="Test three rankers on seven playlists, for a week of the first June."
+    )
+    top_k: int = Field(20, ge=1, description="There, one of a playlist's top k plays at random.")

@@ -8,6 +8,7 @@ import pandas as pd
 from earspan.measures.arrays import Floats, Integers
 from earspan.sources.simulation.accounts import last_quarter, make_accounts
 from earspan.sources.simulation.catalogue import STYLES, Catalogue, make_catalogue
+from earspan.sources.simulation.experiment import run_experiment
 from earspan.sources.simulation.listeners import Listeners, make_listeners
 from earspan.sources.simulation.service import Service
 
@@ -37,6 +38,7 @@ class Simulation:
     true_users: pd.DataFrame
     users: pd.DataFrame
     subscriptions: pd.DataFrame
+    assignments: pd.DataFrame | None
 
 
 def simulate(service: Service) -> Simulation:
@@ -49,7 +51,11 @@ def simulate(service: Service) -> Simulation:
     events = events[~(leaves & (events["played_at"] >= last_quarter(service)))]
     events = events.assign(user_id=listeners.ids[events["user_id"]]).reset_index(drop=True)
     truth = listeners.truth().join(accounts.truth)
-    return Simulation(events, catalogue, truth, accounts.users, accounts.subscriptions)
+    assignments = None
+    if service.experiment:
+        assignments, more = run_experiment(service, catalogue, listeners, accounts.users, events)
+        events = pd.concat([events, more]).sort_values(["played_at", "user_id"], ignore_index=True)
+    return Simulation(events, catalogue, truth, accounts.users, accounts.subscriptions, assignments)
 
 
 def _draw_styles(rng: np.random.Generator, taste: Floats, rows: Integers) -> Integers:
