@@ -59,7 +59,7 @@ class Features:
             [
                 np.log1p(songs.streams[items]),
                 np.log1p(songs.listeners[items]),
-                songs.unit[items].any(axis=1),
+                songs.embedded[items],
                 np.log1p(np.diff(songs.tags.indptr)[items]),
                 songs.unit[items],
                 self._song_tags[items][:, self.genres].toarray(),

@@ -36,6 +36,18 @@ class Songs:
     def tag_shares(self) -> Matrix:
         return shares(self.tags)
 
+    @cached_property
+    def embedded(self) -> NDArray[np.bool_]:
+        return np.asarray(self.vectors.any(axis=1))
+
+    @property
+    def has_vectors(self) -> bool:
+        return bool(self.embedded.any())
+
+    @property
+    def has_tags(self) -> bool:
+        return self.tags.nnz > 0
+
     def by_popularity(self, items: Integers) -> Integers:
         """Most streamed first. `best` breaks ties by place, so this is the order to score in."""
         return items[np.lexsort((items, -self.streams[items]))]

@@ -112,13 +112,18 @@ def _examples(
     size = later.shape[1]
     excluded = np.zeros(0, np.int64) if repeats else rows_of(known) * size + known.indices
     played = np.setdiff1d(rows_of(later) * size + later.indices, excluded)
+    # A song that nobody has played yet may be in the catalogue only because it is played later.
+    heard = songs.listeners > 0
+    played = played[heard[played % size]]
+    if len(played) < FEWEST_PLAYED:
+        raise TooFewExamplesError
     if len(played) > MOST_PLAYED:
         played = random.choice(played, MOST_PLAYED, replace=False)
-    weights = _draw_weights(songs)
+    weights = _draw_weights(songs) * heard
     users = np.repeat(played // size, UNPLAYED_PER_PLAYED)
     drawn = users * size + random.choice(size, len(users), p=weights / weights.sum())
     drawn = drawn[~np.isin(drawn, excluded)]
-    if min(len(played), len(drawn)) < FEWEST_PLAYED:
+    if len(drawn) < FEWEST_PLAYED:
         raise TooFewExamplesError
     pairs = np.concatenate([played, drawn])
     order = np.argsort(pairs, kind="stable")

@@ -4,7 +4,8 @@ SELECT
         WHEN as_text(batch.ranker) IS NULL THEN 'missing_ranker'
         WHEN as_text(batch.user_id) IS NULL THEN 'missing_user'
         WHEN as_item(batch.item_id, batch.artist, title) IS NULL THEN 'missing_item'
-        WHEN as_number(rank) IS NULL THEN 'bad_rank'
+        -- A fraction is a score, which would turn the list upside down.
+        WHEN as_number(rank) IS NULL OR as_number(rank) < 0 OR as_number(rank) % 1 <> 0 THEN 'bad_rank'
     END AS fault,
     as_text(ranker) AS ranker,
     as_text(user_id) AS user_id,
