@@ -29,7 +29,7 @@ def _load_window(build: Build) -> None:
     if build.window == Window():
         writing.create(build.db, INTERACTIONS)  # quicker than deleting every row
     # Not by played_on, which is in the old zone if the setting has changed.
-    build.db.execute("DELETE FROM interactions WHERE in_window(played_at::DATE)")
+    build.db.execute("DELETE FROM interactions WHERE in_window(day_of(played_at))")
     rows = f"FROM ({files.query('interactions')}) WHERE in_window(played_on)"
     writing.append(build.db, INTERACTIONS, rows)
 

@@ -9,6 +9,7 @@ from earspan.settings import Reading
 from earspan.sources.inputs import INPUTS
 from earspan.sources.names import name_key
 from earspan.sources.reader import Part
+from earspan.sources.tables.texts import may_hold
 from earspan.sql import files
 from earspan.sql.database import Connection, new_session, records, set_variables
 
@@ -44,7 +45,9 @@ class Cleaner:
         given = set(batch.column_names)
         self._db.register("batch", self._with_all_columns(batch))
         self._settle("date_order", [name for name in self._input.times if name in given])
-        self._settle("decimal", [name for name in self._input.numbers if name in given])
+        numbers = [name for name in self._input.numbers if name in given]
+        if any(may_hold(batch[name], b".,") for name in numbers):
+            self._settle("decimal", numbers)
         set_variables(self._db, **self._conventions)
         return self._db.sql(self._query).to_arrow_table()
 

@@ -12,11 +12,15 @@ from earspan.sources.cleaning import Cleaner
 from earspan.sources.inputs import INPUTS
 from earspan.sources.staging import Staged, Staging
 from earspan.sql import files
-from earspan.sql.database import Connection, literal, set_variables
+from earspan.sql.database import Connection, literal, scalar, set_variables
 
 # Excluding an artist's events takes the items, which say whose they are.
 EVENTS = ("events", "items")
 NO_OVERLAPS = "SELECT file, position FROM staged_read_events LIMIT 0"
+NO_EXCLUSIONS = "SELECT *, NULL::VARCHAR AS excluded_as FROM staged_read_events"
+LEAVES_OUT = """
+    SELECT EXISTS (FROM staged_overlaps) OR len(getvariable('exclude_users')) > 0
+        OR len(getvariable('exclude_artists')) > 0 OR len(getvariable('exclude_items')) > 0"""
 
 
 def expose(db: Connection, staging: Staging, inputs: Collection[str]) -> None:
@@ -45,7 +49,8 @@ def expose(db: Connection, staging: Staging, inputs: Collection[str]) -> None:
         if name == "events":
             view("read_events", f"FROM {own}")
             view("overlaps", _overlaps(db, staging) if len(parts) > 1 else NO_OVERLAPS)
-            view("all_events", files.query("staging/exclusions"))
+            leaves_out = scalar(db, LEAVES_OUT)
+            view("all_events", files.query("staging/exclusions") if leaves_out else NO_EXCLUSIONS)
             own = counted = "staged_all_events"
         view(name, f"FROM {own} WHERE outcome = 'kept'")
         if INPUTS[name].can_be_borrowed:

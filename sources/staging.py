@@ -3,6 +3,7 @@
 import shutil
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from earspan.sources.archives import Unpacker, unpacking
 from earspan.sources.cleaning import Cleaner, map_texts
 from earspan.sources.discovery import parts_of
 from earspan.sources.paths import files_on_disk, project_path, without_account_names
-from earspan.sources.reader import Part
+from earspan.sources.reader import Batches, Part
 
 ROWS_READ = b"earspan_rows_read"
 
@@ -44,6 +45,8 @@ class Staging:
         self._project = project
         self._progress = progress
         self.folder = project.state / "staged"
+        # For all else that is worked out from the listening. It may be deleted between runs.
+        self.derived_folder = project.state / "derived"
 
     def parts(self, inputs: Collection[str]) -> list[Staged]:
         return [part for part in self._all if part.input in inputs] if inputs else []
@@ -117,14 +120,13 @@ class Staging:
         cache = self.folder / f"{key}.parquet"
         if not cache.exists():
             reading = self._project.settings.reading_for(part.source)
-            cleaner, name, rows_read = Cleaner(part.input, reading, part), shown(part.file), 0
-            with pq.ParquetWriter(cache.with_suffix(".partial"), cleaner.empty().schema) as writer:
-                for batch in part.batches():
-                    writer.write_table(cleaner.clean(_with_files(batch, name, shown)))
-                    rows_read += len(batch)
-                    self._progress(f"reading {Path(name).name}: {rows_read:,} rows")
-                # Counted before cleaning, for the check that the ledger loses none.
-                writer.add_key_value_metadata({ROWS_READ: str(rows_read)})
+            name = shown(part.file)
+            _write_cleaned(
+                (_with_files(batch, name, shown) for batch in part.batches()),
+                Cleaner(part.input, reading, part),
+                cache.with_suffix(".partial"),
+                lambda rows: self._progress(f"reading {Path(name).name}: {rows:,} rows"),
+            )
             cache.with_suffix(".partial").replace(cache)
         return Staged(
             cache=cache.name,
@@ -134,6 +136,27 @@ class Staging:
             rows_read=int(pq.read_metadata(cache).metadata[ROWS_READ]),
             notes=dict(part.notes),
         )
+
+
+def _write_cleaned(
+    batches: Batches, cleaner: Cleaner, file: Path, progress: Callable[[int], None]
+) -> None:
+    """Each batch is cleaned and written while the next one is read."""
+    rows_read, schema = 0, cleaner.empty().schema
+    repetitive = [name for name in schema.names if name not in ("position", "played_at")]
+    with (
+        pq.ParquetWriter(file, schema, use_dictionary=repetitive, write_statistics=False) as writer,
+        ThreadPoolExecutor(1) as helper,
+    ):
+        written = helper.submit(lambda: None)
+        for batch in batches:
+            written.result()
+            written = helper.submit(lambda rows: writer.write_table(cleaner.clean(rows)), batch)
+            rows_read += len(batch)
+            progress(rows_read)
+        written.result()
+        # Counted before cleaning, for the check that the ledger loses none.
+        writer.add_key_value_metadata({ROWS_READ: str(rows_read)})
 
 
 def _with_files(batch: pa.Table, name: str, shown: Callable[[str], str]) -> pa.Table:

@@ -4,7 +4,6 @@ import csv
 import re
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
 from pathlib import Path
 from typing import Self
 
@@ -18,6 +17,7 @@ from earspan.sources import limits
 from earspan.sources.reader import Batches
 from earspan.sources.streams import codec_of, head, open_bytes, wrong_encoding
 from earspan.sources.tables.columns import as_lists
+from earspan.sources.tables.texts import all_of, may_hold
 
 DELIMITERS = ",\t;|"
 TITLE_ROWS = 50
@@ -51,8 +51,9 @@ class DelimitedFile:
         for rows in self._rows():
             self._refuse_unclosed_quote(rows)
             cells = [rows[field] for field in self._fields]
-            blank = reduce(pc.and_, (pc.equal(pc.utf8_trim_whitespace(c), "") for c in cells))
-            rows = rows.filter(pc.or_(pc.invert(blank), pc.is_valid(rows["problem"])))
+            blank = all_of(pc.equal(pc.utf8_trim_whitespace(c), "") for c in cells)
+            if pc.any(blank).as_py():
+                rows = rows.filter(pc.or_(pc.invert(blank), pc.is_valid(rows["problem"])))
             chosen = {name: self._column(rows, own) for name, own in columns.items()}
             problem = pc.if_else(self._repeats_header(rows), "repeated_header", rows["problem"])
             yield pa.table({"row_number": rows["row_number"], "problem": problem, **chosen})
@@ -138,11 +139,13 @@ class DelimitedFile:
     def _repeats_header(self, rows: pa.Table) -> pa.Array:
         """Files joined end to end repeat their header, with its byte-order mark."""
         cells = (pc.utf8_trim(rows[field], '\ufeff" ') for field in self._fields)
-        return reduce(pc.and_, map(pc.equal, cells, self.names))
+        return all_of(map(pc.equal, cells, self.names))
 
     def _refuse_unclosed_quote(self, rows: pa.Table) -> None:
         """A stray quote makes one cell of the rows after it, which would be lost unseen."""
         for field in self._fields if self._quoted else ():
+            if not may_hold(rows[field], b"\r\n"):
+                continue
             has_break = pc.match_substring_regex(rows[field], "[\r\n]")
             for row in rows.select([field, "row_number"]).filter(has_break).to_pylist():
                 if self._swallows_rows(row[field]):

@@ -1,6 +1,7 @@
 -- Whether a day is in the partitions being loaded. Undated rows are loaded with any of them.
 CREATE OR REPLACE TEMP MACRO in_window(day) AS
-    day IS NULL
+    coalesce(getvariable('window_first'), getvariable('window_last')) IS NULL
+    OR day IS NULL
     OR day BETWEEN coalesce(getvariable('window_first')::DATE, '-infinity'::DATE)
                AND coalesce(getvariable('window_last')::DATE, 'infinity'::DATE);
 

@@ -1,3 +1,9 @@
+-- Time zone rules are slow, and UTC needs none.
+CREATE OR REPLACE TEMP MACRO in_utc() AS current_setting('TimeZone') = 'UTC';
+
+CREATE OR REPLACE TEMP MACRO day_of(moment) AS
+    CASE WHEN in_utc() THEN make_timestamp(epoch_us(moment))::DATE ELSE moment::DATE END;
+
 -- One artist or title, however it is capitalised and spaced.
 CREATE OR REPLACE TEMP MACRO folded(name) AS
     nullif(lower(nfc_normalize(trim(regexp_replace(replace(name, '’', ''''), '[\s\pZ]+', ' ', 'g')))), '');

@@ -1,15 +1,23 @@
 -- From the text of a cell to its value. Each gives NULL for what it cannot read.
 
-CREATE TEMP MACRO as_text(cell) AS nfc_normalize(nullif(trim(cell), ''));
+-- Many begin with a cheap test for the commonest cells, which gives what the general rule would.
+
+CREATE TEMP MACRO as_text(cell) AS CASE
+    WHEN cell >= '!' AND NOT suffix(cell, ' ') AND strlen(cell) = length(cell) THEN cell
+    ELSE nfc_normalize(nullif(trim(cell), ''))
+END;
 
 CREATE TEMP MACRO as_item(item_id, artist, title) AS
     coalesce(as_text(item_id), track_id(artist, title));
 
-CREATE TEMP MACRO is_blank(cell) AS
-    cell IS NULL
-    OR lower(trim(cell)) IN ('', 'na', 'n/a', '#n/a', 'null', 'none', 'nan', 'nat', '\n', '-');
+CREATE TEMP MACRO is_blank(cell) AS CASE
+    WHEN cell IS NULL THEN true
+    WHEN cell >= '0' AND cell < ':' THEN false
+    ELSE lower(trim(cell)) IN ('', 'na', 'n/a', '#n/a', 'null', 'none', 'nan', 'nat', '\n', '-')
+END;
 
 CREATE TEMP MACRO as_flag(cell) AS CASE
+    WHEN cell IS NULL THEN NULL
     WHEN lower(trim(cell)) IN ('true', 't', 'yes', 'y', '1', '1.0', '1,0') THEN true
     WHEN lower(trim(cell)) IN ('false', 'f', 'no', 'n', '0', '0.0', '0,0') THEN false
 END;
@@ -20,8 +28,10 @@ CREATE TEMP MACRO point_number(text) AS CASE
 END;
 
 CREATE TEMP MACRO as_number(cell) AS CASE
-    WHEN regexp_full_match(cell, '\d{1,30}') THEN cell::DOUBLE
+    WHEN cell IS NULL THEN NULL
+    WHEN try_cast(cell AS UINTEGER)::VARCHAR = cell THEN cell::DOUBLE
     WHEN getvariable('decimal') = 'comma' THEN point_number(translate(trim(cell), ',.−', '.,-'))
+    WHEN regexp_full_match(cell, '-?\d+\.\d+') THEN cell::DOUBLE
     ELSE point_number(replace(trim(cell), '−', '-'))
 END;
 
@@ -67,6 +77,9 @@ CREATE TEMP MACRO joined_time(parts) AS try_cast(
 );
 
 CREATE TEMP MACRO as_time(cell) AS CASE
+    WHEN cell IS NULL THEN NULL
+    WHEN in_utc() AND regexp_full_match(cell, '\d{4}-\d\d-\d\d[T ][0-2]\d:\d\d:\d\d(\.\d+)?Z?')
+    THEN make_timestamptz(epoch_us(try_cast(cell AS TIMESTAMP)))
     WHEN regexp_full_match(cell, '\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d(:?\d\d)?)?)?')
     THEN try_cast(cell AS TIMESTAMPTZ)
     -- A spreadsheet's number format puts separators into a Unix time.
@@ -82,8 +95,11 @@ CREATE TEMP MACRO as_time(cell) AS CASE
 END;
 
 -- What databases and exporters write where they have no time.
-CREATE TEMP MACRO is_placeholder_time(cell) AS
-    is_blank(cell) OR regexp_full_match(
+CREATE TEMP MACRO is_placeholder_time(cell) AS CASE
+    WHEN cell >= '2' AND cell < '3' THEN false
+    WHEN is_blank(cell) THEN true
+    ELSE regexp_full_match(
         trim(cell),
         '(0+|-1)([.,]0+)?|(0000-00-00|0001-01-01|1899-12-3.|1900-01-01|1969-12-31|1970-01-01'
-            || '|9999-12-31|0?1[/.]0?1[/.]1970|0?1 Jan 1970).*');
+            || '|9999-12-31|0?1[/.]0?1[/.]1970|0?1 Jan 1970).*')
+END;

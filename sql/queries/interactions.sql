@@ -12,7 +12,7 @@ SELECT
     user_id,
     item_id,
     played_at,
-    played_at::DATE AS played_on,
+    day_of(played_at) AS played_on,
     if(long_enough(ms_played, own_rule), plays, 0) AS plays,
     ms_played,
     skipped,

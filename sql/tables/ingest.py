@@ -110,14 +110,14 @@ INTERACTIONS = Table(
         EveryRow("nulls", "a time has a day", "(played_at IS NULL) = (played_on IS NULL)"),
         conserved(
             "every kept row of these partitions is loaded once",
-            "SELECT count(*) FROM interactions WHERE in_window(played_at::DATE)",
-            "SELECT count(*) FROM staged_events WHERE in_window(played_at::DATE)",
+            "SELECT count(*) FROM interactions WHERE in_window(day_of(played_at))",
+            "SELECT count(*) FROM staged_events WHERE in_window(day_of(played_at))",
         ),
         conserved(
             "plays are conserved from the files",
-            "SELECT sum(plays) FROM interactions WHERE in_window(played_at::DATE)",
+            "SELECT sum(plays) FROM interactions WHERE in_window(day_of(played_at))",
             "SELECT sum(plays) FROM staged_events "
-            "WHERE in_window(played_at::DATE) AND long_enough(ms_played, own_rule)",
+            "WHERE in_window(day_of(played_at)) AND long_enough(ms_played, own_rule)",
         ),
     ),
     summary={

@@ -10,7 +10,10 @@ WITH parsed AS (
         if(is_blank(plays), 1, as_number(plays)) AS plays,
         as_number(ms_played) AS ms_played,
         as_flag(skipped) AS skipped,
-        regexp_replace(lower(as_text(context)), '[\s_-]+', '_', 'g') AS context
+        CASE
+            WHEN regexp_full_match(context, '[a-z]+(_[a-z]+)*') THEN context
+            ELSE regexp_replace(lower(as_text(context)), '[\s_-]+', '_', 'g')
+        END AS context
     FROM batch
 )
 
@@ -34,7 +37,8 @@ SELECT
     title,
     if(undated, NULL, played_at) AS played_at,
     -- Midnight, here or in UTC, is how a date without a time is stored.
-    epoch(played_at) % 86400 <> 0 AND played_at <> date_trunc('day', played_at) AS has_clock,
+    epoch_us(played_at) % 86400000000 <> 0
+        AND (in_utc() OR played_at <> date_trunc('day', played_at)) AS has_clock,
     try_cast(plays AS BIGINT) AS plays,
     try_cast(floor(ms_played) AS BIGINT) AS ms_played,
     getvariable('own_rule')::BOOLEAN AS own_rule,

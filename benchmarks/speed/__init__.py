@@ -1,0 +1,1 @@
+"""Speed and memory, as ratios to baselines that are timed in the same run."""
