@@ -12,6 +12,7 @@ from earspan.errors import EarspanError
 from earspan.project import Project
 from earspan.sql import files, writing
 from earspan.sql.database import Connection, attach, identifier, new_session, records
+from earspan.sql.published_macros import create_macros, our_macros
 from earspan.sql.tables.bookkeeping import BOOKKEEPING, CHECK_TABLES
 
 SECONDS_TO_WAIT_FOR_WRITER = 10
@@ -22,13 +23,18 @@ def publish_tables(project: Project, working: Connection, declared: Collection[s
 
     def assemble(new: Path) -> None:
         ours, theirs = _published_objects(project)
-        if ours.intersection(declared) - _objects(working, "working"):
+        built = _objects(working, "working")
+        if ours.intersection(declared) - built:
             raise EarspanError(
                 f"{project.warehouse} has tables that {project.state} has lost, so it was not "
                 "replaced. Run everything once."
             )
         working.execute("CHECKPOINT working")
         shutil.copyfile(project.working_database, new)
+        with new_session() as db:
+            attach(db, new, "warehouse")
+            db.execute("USE warehouse")
+            create_macros(db, built)
         if theirs:
             _carry_users_objects(project, new, ours, theirs)
 
@@ -113,7 +119,8 @@ def _published_objects(project: Project) -> tuple[set[str], set[str]]:
         if "table_status" in objects:
             built = db.execute("SELECT table_name FROM published.table_status").fetchall()
             ours |= {name for (name,) in built}
-    return ours, objects - ours
+        macros = {f"macro {name}" for name in our_macros(db, "published")}
+    return ours, objects - ours - macros
 
 
 def _carry_users_objects(project: Project, new: Path, ours: set[str], theirs: set[str]) -> None:
@@ -127,10 +134,13 @@ def _carry_users_objects(project: Project, new: Path, ours: set[str], theirs: se
             if clashes := theirs & _objects(db, "warehouse"):
                 raise EarspanError(
                     f"Your {', '.join(sorted(clashes))} in {project.warehouse} has the name of one "
-                    "of Earspan's tables. Rename it and run again; nothing was replaced."
+                    "of Earspan's own. Rename it and run again; nothing was replaced."
                 )
             for name in ours:
                 db.execute(f"DROP TABLE IF EXISTS theirs.main.{identifier(name)}")
+            for name in our_macros(db, "theirs"):
+                db.execute(f"DROP MACRO TABLE theirs.main.{identifier(name)}")
+            db.execute("USE warehouse")  # where their macros will find our tables and macros
             db.execute("COPY FROM DATABASE theirs TO warehouse")
     finally:
         _remove(copy)

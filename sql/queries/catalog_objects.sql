@@ -1,4 +1,4 @@
--- Everything defined in database $1. Tables and views of schema main go by their bare name.
+-- Everything defined in database $1. What is in schema main goes by its bare name.
 WITH relations AS (
     SELECT database_name, schema_name, table_name AS name FROM duckdb_tables()
     UNION ALL
@@ -9,7 +9,9 @@ objects AS (
     SELECT database_name, if(schema_name = 'main', name, schema_name || '.' || name) AS name
     FROM relations
     UNION ALL
-    SELECT database_name, 'macro ' || function_name FROM duckdb_functions() WHERE NOT internal
+    SELECT database_name, 'macro ' || if(schema_name = 'main', '', schema_name || '.') || function_name
+    FROM duckdb_functions()
+    WHERE NOT internal
     UNION ALL
     SELECT database_name, 'type ' || type_name FROM duckdb_types() WHERE NOT internal
     UNION ALL

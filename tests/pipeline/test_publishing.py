@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ import pytest
 
 from earspan import EarspanError, connect
 from earspan.sql import publish
+from earspan.sql.published_macros import MACROS, SIGNATURE
 from tests.support import build, project_from, rows, value
 
 COUNT = "SELECT count(*) FROM interactions"
@@ -101,3 +103,57 @@ def test_part_of_a_run_never_replaces_a_fuller_warehouse(folder):
     with pytest.raises(EarspanError, match="Run everything once"):
         build(folder, only=["playlists"])
     assert value(folder, COUNT) == 1
+
+
+def measure(folder, events):
+    (folder / "input/events.csv").write_text("user_id,item_id\n" + "u,a\n" * events)
+    build(folder, up_to=["item_tags"])
+
+
+@pytest.fixture(scope="module")
+def built_with_macros(tmp_path_factory):
+    files = {"events": "user_id,item_id\n", "item_tags": "item_id,tag\na,jazz\n"}
+    measure(folder := project_from(tmp_path_factory.mktemp("macros"), **files), 1)
+    return folder
+
+
+@pytest.fixture
+def with_macros(built_with_macros, tmp_path):
+    return shutil.copytree(built_with_macros, tmp_path / "project")
+
+
+def change_warehouse(folder, statements):
+    with duckdb.connect(folder / "warehouse.duckdb") as db:
+        db.execute(statements)
+
+
+def test_our_macros_are_replaced_and_what_users_built_on_them_survives(with_macros):
+    change_warehouse(
+        with_macros,
+        f"""CREATE VIEW a_view AS SELECT plays FROM user_diversity_between();
+        CREATE MACRO z_macro() AS TABLE FROM a_view, (SELECT volume FROM tag_diversity_between());
+        CREATE MACRO a_macro() AS TABLE FROM z_macro();
+        CREATE SCHEMA mine;
+        CREATE MACRO mine.user_diversity_of(x) AS x + 1;
+        CREATE MACRO retired() AS TABLE SELECT 1;
+        COMMENT ON MACRO TABLE retired IS 'Of an earlier release. {SIGNATURE}';""",
+    )
+    for events in (2, 3):
+        measure(with_macros, events)
+        query = "SELECT *, mine.user_diversity_of(1) FROM a_macro()"
+        assert rows(with_macros, query) == [(events, events, 2)]
+    assert rows(with_macros, "FROM duckdb_functions() WHERE function_name = 'retired'") == []
+
+
+def test_a_warehouse_from_before_the_macros_gains_them(with_macros):
+    drops = "".join(f"DROP MACRO TABLE IF EXISTS {macro.name};" for macro in MACROS)
+    change_warehouse(with_macros, f"{drops} CREATE MACRO twice(x) AS 2 * x")
+    measure(with_macros, 1)
+    assert value(with_macros, "SELECT twice(plays) FROM user_diversity_between()") == 2
+
+
+def test_a_users_macro_is_never_replaced_by_one_of_ours(with_macros):
+    change_warehouse(with_macros, "CREATE OR REPLACE MACRO tag_diversity_of() AS TABLE SELECT 7")
+    with pytest.raises(EarspanError, match="Your macro tag_diversity_of"):
+        measure(with_macros, 1)
+    assert value(with_macros, "FROM tag_diversity_of()") == 7

@@ -1,0 +1,3 @@
+SELECT user_id, item_id::VARCHAR AS item_id, sum(plays)::DOUBLE AS plays
+FROM source
+GROUP BY ALL
