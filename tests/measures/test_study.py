@@ -155,7 +155,10 @@ def test_a_group_with_no_earlier_listening_does_not_upset_the_effect(rng):
     users = cohort(rng, 2000, earlier_active_days=odd + even, earlier_odd_days=odd, new=is_new)
     users["happened"] = rng.random(2000) < 0.5 - 0.25 * users.breadth
     found = effect_summary(users, users[["new"]].astype(str), 20)
-    assert -0.35 < found["effect_low"] < -0.2 < found["effect_high"] < -0.05
+    # Earlier listening has no bearing on this outcome, so knowing it should change nothing.
+    plain = effect_summary(users.assign(earlier_active_days=0, earlier_odd_days=0), users[[]], 20)
+    for name in ("effect", "effect_low", "effect_high"):
+        assert found[name] == pytest.approx(plain[name], abs=0.01)
 
 
 @pytest.mark.parametrize(
