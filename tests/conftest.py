@@ -1,7 +1,6 @@
 import os
 import shutil
 import sys
-from functools import cache
 
 import pytest
 from hypothesis import settings
@@ -9,20 +8,10 @@ from playwright.sync_api import sync_playwright
 
 from earspan.orchestration.cli import main
 from earspan.orchestration.scaffold import ensure_demo
-from earspan.quality import gate
 from tests.support import build, simulated_project, unavailable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-
-@pytest.fixture(scope="session", autouse=True)
-def each_profile_is_validated_once():
-    """Great Expectations takes half of a small build, and tests repeat the same profiles."""
-    remembered = cache(gate.validate)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(gate, "validate", lambda name, seen: remembered(name, tuple(seen)))
-        yield
 
 
 @pytest.fixture(scope="session")
