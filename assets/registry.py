@@ -15,11 +15,15 @@ def _discover() -> list[tuple[str, Step]]:
     names = (found.name for found in pkgutil.iter_modules(assets.__path__, f"{assets.__name__}."))
     modules = (importlib.import_module(name) for name in names if name not in _USE_THE_REGISTRY)
     return [
-        (group, step)
+        (group, step if _is_one_query(step) else replace(step, module=module.__name__))
         for module in modules
         for group, steps in getattr(module, "GROUPS", {}).items()
         for step in steps
     ]
+
+
+def _is_one_query(step: Step) -> bool:
+    return step.write.__module__ == Step.__module__
 
 
 def _upstream_first(steps: list[Step]) -> tuple[Step, ...]:

@@ -59,7 +59,7 @@ class Step:
     after: tuple[str, ...] = ()
     # For a step partitioned by date: whether the days outside the window are up to date too.
     is_whole: Callable[[Build], bool] | None = None
-    # What calls for a rebuild, where that is less than all code, settings, inputs and reads.
+    # What calls for a rebuild, where that is less than its code, settings, inputs and reads.
     triggers: Callable[[Build], object] | None = None
     # Rebuilt by a refit even if nothing changed.
     in_fit: bool = False
@@ -68,6 +68,8 @@ class Step:
     # Set by the registry on a step that reads optional tables: the optional steps. Unless they are
     # all up to date, it sees their tables empty.
     may_read: tuple["Step", ...] = ()
+    # Set by the registry: the module whose code, with all that it imports, is the step's.
+    module: str = __name__
 
     @property
     def name(self) -> str:

@@ -1,5 +1,6 @@
 """A project folder: its settings and where its files are."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -55,10 +56,22 @@ class Project:
         """Temporary files of whoever holds the lock."""
         return self.state / "scratch"
 
+    @property
+    def running(self) -> Path:
+        """A locked file for each run that is under way or waits its turn."""
+        return self.state / "running"
+
+    def keep(self, file: Path, content: bytes) -> None:
+        """Write a small file in one step, unless it has this content. Call it under the lock."""
+        if not file.exists() or file.read_bytes() != content:
+            unfinished = self.scratch / file.name
+            unfinished.write_bytes(content)
+            unfinished.replace(file)
+
     @contextmanager
     def locked(self, progress: Progress) -> Iterator[None]:
         """Wait for our turn to write. The system frees the lock if its holder is killed."""
-        self.scratch.mkdir(parents=True, exist_ok=True)
+        self.state.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.state / "run.lock", thread_local=False)
         try:
             lock.acquire(blocking=False)
@@ -66,6 +79,14 @@ class Project:
             progress("waiting for another run of this project")
             lock.acquire()
         try:
+            self._empty_scratch()  # of a killed run
             yield
         finally:
-            lock.release()
+            try:
+                self._empty_scratch()
+            finally:
+                lock.release()
+
+    def _empty_scratch(self) -> None:
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        self.scratch.mkdir(exist_ok=True)

@@ -109,19 +109,23 @@ def run(
 ) -> None:
     """Bring a project up to date, or backfill the partitions that touch some dates."""
     project = Project.open(folder)
-    with progress_display() as progress:
-        from earspan.orchestration.launch import run_project
+    from earspan.orchestration.settled import is_settled
 
-        first_day, last_day = (moment.date() if moment else None for moment in (first, last))
-        run_project(
-            project,
-            progress,
-            first=first_day,
-            last=last_day,
-            refit=refit,
-            rankers=rankers,
-            cluster=cluster,
-        )
+    if not (first or last or refit or rankers or cluster) and is_settled(project):
+        err.print("Nothing has changed since the last run.")
+    else:
+        with progress_display() as progress:
+            from earspan.orchestration.launch import run_project
+
+            run_project(
+                project,
+                progress,
+                first=first.date() if first else None,
+                last=last.date() if last else None,
+                refit=refit,
+                rankers=rankers,
+                cluster=cluster,
+            )
     with connect(folder) as db:
         for heading, sentences in findings(db).items():
             section(heading, sentences)

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 
 from earspan.errors import EarspanError
 from earspan.project import Progress, Project
+from earspan.sources.arrivals import wait_until_written
 from earspan.sources.staged_views import EVENTS, expose
 from earspan.sources.staging import Staging
 from earspan.sql.database import new_session, one_row
@@ -25,11 +26,8 @@ def days_file(project: Project) -> Path:
 
 def record_days(project: Project, staging: Staging) -> Days:
     """Call it under the project's lock."""
-    days, file = _days(project, staging), days_file(project)
-    if not file.exists() or file.read_bytes() != _JSON.dump_json(days):
-        unfinished = project.scratch / file.name
-        unfinished.write_bytes(_JSON.dump_json(days))
-        unfinished.replace(file)
+    days = _days(project, staging)
+    project.keep(days_file(project), _JSON.dump_json(days))
     return days
 
 
@@ -44,12 +42,18 @@ def _days(project: Project, staging: Staging) -> Days:
 
 def refresh_days(project: Project, progress: Progress) -> Days:
     with project.locked(progress):
+        wait_until_written(project, progress)
         return record_days(project, Staging(project, progress))
+
+
+def stored_days(project: Project) -> Days:
+    file = days_file(project)
+    return _JSON.validate_json(file.read_bytes()) if file.exists() else None
 
 
 def known_days(project: Project) -> Days:
     if days_file(project).exists():
-        return _JSON.validate_json(days_file(project).read_bytes())
+        return stored_days(project)
     # The UI should open even on bad input; a run then shows what is wrong.
     with suppress(EarspanError):
         return refresh_days(project, lambda _: None)

@@ -1,10 +1,12 @@
-"""A project's assets, jobs and resource."""
+"""A project's assets, jobs, sensor, schedule and resource."""
 
 import dagster as dg
 
 from earspan.assets.registry import GROUP_OF, OPTIONAL_TABLES, STEPS
+from earspan.orchestration import refreshing
+from earspan.orchestration.code_versions import code_versions
 from earspan.orchestration.day_range import Days
-from earspan.orchestration.partitions import Partitions
+from earspan.orchestration.partitions import partitions_of
 from earspan.orchestration.session import REFIT_JOB, Observer, session_resource
 from earspan.orchestration.step_assets import step_asset
 from earspan.project import Project
@@ -12,17 +14,14 @@ from earspan.project import Project
 MAIN_JOB, RANKERS_JOB = "everything", "rankers"
 
 
-def partitions_of(project: Project, days: Days) -> Partitions | None:
-    return Partitions(*days, monthly=project.settings.partitions == "monthly") if days else None
-
-
 def definitions(
     project: Project, days: Days, observer: Observer | None = None, *, rankers: bool = False
 ) -> dg.Definitions:
     """With `rankers`, they are part of every job whatever the settings say."""
-    partitions = partitions_of(project, days)
+    partitions, versions = partitions_of(project, days), code_versions(project)
+    simulated = project.settings.simulated
     assets = [
-        step_asset(step, GROUP_OF[step.name], partitions, project.settings.simulated)
+        step_asset(step, GROUP_OF[step.name], partitions, simulated, versions[step.name])
         for step in STEPS
     ]
     ranking = dg.AssetSelection.assets(*OPTIONAL_TABLES)
@@ -49,7 +48,9 @@ def definitions(
     return dg.Definitions(
         assets=assets,
         jobs=jobs,
-        resources={"session": session_resource(project.root, observer)},
+        sensors=[refreshing.sensor(project, MAIN_JOB)],
+        schedules=[refreshing.schedule(project, MAIN_JOB)],
+        resources={"session": session_resource(project, observer)},
         # A process per asset would spend longer on imports than on work.
         executor=dg.in_process_executor,
     )

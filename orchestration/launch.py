@@ -1,14 +1,17 @@
 """Running a project through Dagster, in this process."""
 
 from datetime import date
+from uuid import uuid4
 
 from earspan.errors import EarspanError
 from earspan.orchestration.day_range import record_days
-from earspan.orchestration.definitions import MAIN_JOB, definitions, partitions_of
+from earspan.orchestration.definitions import MAIN_JOB, definitions
 from earspan.orchestration.instance import open_instance
-from earspan.orchestration.partitions import Partitions
+from earspan.orchestration.liveness import alive
+from earspan.orchestration.partitions import Partitions, partitions_of
 from earspan.orchestration.session import CLUSTER_TAG, REFIT_TAG, Observer
 from earspan.project import Progress, Project
+from earspan.sources.arrivals import wait_until_written
 from earspan.sources.staging import Staging
 
 # Failures reach the user through the observer; the whole log is in the UI.
@@ -47,15 +50,18 @@ def run_project(
 ) -> None:
     """Bring the project up to date, loading only the partitions that touch any dates given."""
     with project.locked(progress):
+        wait_until_written(project, progress)
         days = record_days(project, Staging(project, progress))
         instance = open_instance(project)
-    watcher = _Watcher(progress)
-    with instance:
+    watcher, run_id = _Watcher(progress), str(uuid4())
+    with instance, alive(project, run_id):
         tags = _range_tags(partitions_of(project, days), first, last)
         tags |= {REFIT_TAG: "true"} if refit else {}
         tags |= {} if cluster is None else {CLUSTER_TAG: cluster}
         job = definitions(project, days, watcher, rankers=rankers).resolve_job_def(MAIN_JOB)
-        result = job.execute_in_process(QUIET, instance=instance, raise_on_error=False, tags=tags)
+        result = job.execute_in_process(
+            QUIET, instance=instance, raise_on_error=False, tags=tags, run_id=run_id
+        )
     if watcher.errors:
         messages = dict.fromkeys(map(str, watcher.errors))
         raise EarspanError("\n".join(messages), private=watcher.errors[0].private)
@@ -72,10 +78,10 @@ def run_project(
 def _range_tags(
     partitions: Partitions | None, first: date | None, last: date | None
 ) -> dict[str, str]:
-    if partitions is None:
-        if first or last:
-            raise EarspanError("The events have no dates, so run without --from and --to.")
+    if not (first or last):
         return {}
+    if partitions is None:
+        raise EarspanError("The events have no dates, so run without --from and --to.")
     if first and last and first > last:
         raise EarspanError(f"--from {first} is after --to {last}. Swap them.")
     start = partitions.key(max(first or date.min, partitions.first_day))

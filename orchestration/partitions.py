@@ -6,6 +6,8 @@ from datetime import date, timedelta
 import dagster as dg
 
 from earspan.assets.step import Window
+from earspan.orchestration.day_range import Days
+from earspan.project import Project
 
 # Dagster lists no partition past the present unless told how many more there may be.
 YEARS_AHEAD = 6
@@ -39,3 +41,7 @@ class Partitions:
         if self.monthly:
             return (day.replace(day=28) + timedelta(days=4)).replace(day=1)
         return day + timedelta(days=1)
+
+
+def partitions_of(project: Project, days: Days) -> Partitions | None:
+    return Partitions(*days, monthly=project.settings.partitions == "monthly") if days else None

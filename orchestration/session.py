@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -11,13 +11,18 @@ import dagster as dg
 
 from earspan.assets import runner
 from earspan.assets.publishing import publish_results
-from earspan.assets.registry import STEPS
+from earspan.assets.registry import OPTIONAL_TABLES, STEPS
 from earspan.assets.step import Build, Step, Window
 from earspan.errors import EarspanError
-from earspan.orchestration import backfills
-from earspan.orchestration.day_range import record_days
+from earspan.orchestration import backfills, liveness, settled
+from earspan.orchestration.code_versions import record_uses
+from earspan.orchestration.day_range import record_days, stored_days
+from earspan.orchestration.failures import explained
+from earspan.orchestration.partitions import Partitions, partitions_of
+from earspan.orchestration.refreshing import UNATTENDED_TAG
 from earspan.project import Project
 from earspan.quality import gate
+from earspan.sources.arrivals import wait_until_written
 from earspan.sources.staging import Staging
 from earspan.sql import publish
 from earspan.sql.working import open_working_database
@@ -26,6 +31,7 @@ from earspan.sql.working import open_working_database
 REFIT_JOB, REFIT_TAG = "refit", "earspan/refit"
 CLUSTER_TAG = "earspan/cluster"
 SECONDS_BETWEEN_LOG_LINES = 5
+UNATTENDED_SECONDS_TO_WAIT = 3600
 
 
 class Observer:
@@ -42,14 +48,19 @@ class Observer:
 
 class Session:
     def __init__(
-        self, root: Path, run: dg.DagsterRun, observer: Observer, log: Callable[[str], None]
+        self,
+        root: Path,
+        run: dg.DagsterRun,
+        instance: dg.DagsterInstance,
+        observer: Observer,
+        log: Callable[[str], None],
     ) -> None:
         self.observer = observer
-        self._root, self._run, self._log = root, run, log
+        self._root, self._run, self._instance, self._log = root, run, instance, log
         self._last_logged = 0.0
         self._held = ExitStack()
         self._finished: set[str] = set()
-        self._has_unpublished_failure = False
+        self._has_unpublished_failure = self._is_complete = False
 
     @cached_property
     def _project(self) -> Project:
@@ -63,6 +74,10 @@ class Session:
         project = self._project
         with ExitStack() as opening:
             opening.enter_context(project.locked(self._progress))
+            liveness.end_killed_runs(project, self._instance)
+            self._wait_for_files()
+            settled.unsettle(project)
+            opening.callback(self._settle, settled.inputs_key(project))
             db = opening.enter_context(open_working_database(project))
             self._held = opening.pop_all()
         refit = self._run.job_name == REFIT_JOB or self._run.tags.get(REFIT_TAG) == "true"
@@ -77,10 +92,13 @@ class Session:
             record_days(self._project, self.build.staging)
         return outcome
 
+    def partitions(self) -> Partitions | None:
+        """As the data are now, which may be more than the loaded definitions know."""
+        return partitions_of(self._project, stored_days(self._project))
+
     def recall(self, step: Step) -> runner.Outcome:
         """For checks launched alone: a table cannot have changed since it was checked."""
-        results = [result for table in step.tables for result in gate.stored(self.build.db, table)]
-        if not results:
+        if not (results := gate.stored(self.build.db, *step.tables)):
             raise EarspanError(f"{step.name} has not been built, so there is nothing to check.")
         return runner.Outcome(results, rebuilt=False)
 
@@ -92,22 +110,45 @@ class Session:
         if len(self._finished) < len(planned) or not context.selected_asset_keys:
             return
         behind = runner.mark_tables_behind(STEPS, self.build)
+        optional = set(OPTIONAL_TABLES)
+        if not self._project.settings.rankers.enabled:
+            behind -= optional
+        elif not optional <= self.build.digests(*optional).keys():
+            behind |= optional
         if backfills.has_runs_to_come(context) or (behind and backfills.another_is_midway(context)):
             self._log("A backfill is under way. Its last run will publish these tables.")
             return
         self._progress("publishing")
         publish_results(self._project, self.build.db)
         self._log(f"Published {self._project.warehouse}.")
+        self._is_complete = not behind
         self.observer.published()
 
     def close(self) -> None:
-        with self._held:
-            if self._has_unpublished_failure:
-                try:
+        try:
+            with self._held:
+                if self._finished:
+                    record_uses(self._project, self.build.db)
+                if self._has_unpublished_failure:
                     publish.publish_check_results(self._project, self.build.db)
-                except EarspanError as error:
-                    self._log(str(error))
-                    self.observer.failed(error)
+        except Exception as cause:
+            if (error := explained(cause)) is None:
+                raise
+            self.observer.failed(error)
+            self._log(str(error))
+
+    def _wait_for_files(self) -> None:
+        if UNATTENDED_TAG in self._run.tags:
+            quiet = self._project.settings.refresh.quiet_seconds
+            wait_until_written(
+                self._project, self._progress, quiet, quiet + UNATTENDED_SECONDS_TO_WAIT
+            )
+        else:
+            wait_until_written(self._project, self._progress)
+
+    def _settle(self, inputs: str) -> None:
+        if self._is_complete:
+            settled.settle(self._project, inputs)
 
     def _progress(self, message: str) -> None:
         self.observer.progress(message)
@@ -116,15 +157,17 @@ class Session:
             self._log(message)
 
 
-def session_resource(root: Path, observer: Observer | None) -> dg.ResourceDefinition:
+def session_resource(project: Project, observer: Observer | None) -> dg.ResourceDefinition:
+    """Whoever gives an observer has launched the run, and shows that it is alive."""
+
     @contextmanager
     def open_session(context: dg.InitResourceContext) -> Iterator[Session]:
-        assert context.run
-        assert context.log
-        session = Session(root, context.run, observer or Observer(), context.log.info)
-        try:
+        run, instance, log = context.run, context.instance, context.log
+        assert run
+        assert instance
+        assert log
+        session = Session(project.root, run, instance, observer or Observer(), log.info)
+        with nullcontext() if observer else liveness.alive(project, run.run_id), closing(session):
             yield session
-        finally:
-            session.close()
 
-    return dg.resource(description=f"The project in {root}.")(open_session)
+    return dg.resource(description=f"The project in {project.root}.")(open_session)

@@ -5,9 +5,13 @@ from typing import Any
 
 import dagster as dg
 
+from earspan.assets import status
+from earspan.assets.recipes import code_version
 from earspan.assets.step import Step, Window
 from earspan.errors import EarspanError
 from earspan.orchestration import metadata
+from earspan.orchestration.failures import explained
+from earspan.orchestration.loaded_partitions import CODE_VERSION, changed_partitions
 from earspan.orchestration.partitions import Partitions
 from earspan.orchestration.session import Session
 from earspan.quality.gate import Result
@@ -20,7 +24,7 @@ ROW_RULES = {"keys", "nulls", "bounds", "orders", "orphans"}
 
 
 def step_asset(
-    step: Step, group: str, partitions: Partitions | None, simulated: bool
+    step: Step, group: str, partitions: Partitions | None, simulated: bool, version: str
 ) -> dg.AssetsDefinition:
     partitions = partitions if step.is_whole else None
     specs = [
@@ -29,6 +33,7 @@ def step_asset(
             deps=step.upstream,
             description=table.comment(simulated),
             group_name=group,
+            code_version=version,
             kinds={"duckdb"},
             metadata={"dagster/column_schema": metadata.schema(table)},
             partitions_def=partitions.definition() if partitions else None,
@@ -49,15 +54,21 @@ def step_asset(
         session: Session = context.resources.session
         try:
             yield from _execute(step, context, session, _window(context, partitions))
-        except EarspanError as error:
+        except Exception as cause:
+            if (error := explained(cause)) is None:
+                raise
             session.observer.failed(error)
             raise dg.Failure(without_account_names(str(error)), allow_retries=False) from None
 
     return asset
 
 
+def _has_dates(context: dg.AssetExecutionContext) -> bool:
+    return bool(context.has_partition_key or context.has_partition_key_range)
+
+
 def _window(context: dg.AssetExecutionContext, partitions: Partitions | None) -> Window:
-    if partitions and (context.has_partition_key or context.has_partition_key_range):
+    if partitions and _has_dates(context):
         return partitions.window(*context.partition_key_range)
     return Window()
 
@@ -77,9 +88,21 @@ def _execute(
         )
     # Before Dagster hears of success, so that a green run is always a published one.
     session.finish(step, context)
+    built = status.read(session.build.db)
     for table in tables:
+        # A step's first run shows what it uses, which the loaded definitions could not know.
+        version = code_version(step, session.build.settings, built[table.name].uses)
+        if step.is_whole and not _has_dates(context) and (partitions := session.partitions()):
+            db = session.build.db
+            for changed in changed_partitions(context.instance, db, table, partitions, version):
+                context.log_event(changed)
         figures = metadata.figures(session.build, table) | {"rebuilt": outcome.rebuilt}
-        yield dg.MaterializeResult(asset_key=table.name, metadata=figures)
+        yield dg.MaterializeResult(
+            asset_key=table.name,
+            metadata=figures,
+            data_version=dg.DataVersion(built[table.name].digest),
+            tags={CODE_VERSION: version},
+        )
     yield from checks.values()
 
 

@@ -12,8 +12,10 @@ from contextlib import ExitStack, suppress
 from urllib.request import ProxyHandler, Request, build_opener
 
 from earspan.errors import EarspanError
+from earspan.orchestration.code_versions import uses_file
 from earspan.orchestration.day_range import days_file, refresh_days
-from earspan.orchestration.instance import dagster_home
+from earspan.orchestration.instance import dagster_home, open_instance
+from earspan.orchestration.liveness import end_killed_runs
 from earspan.project import PROJECT_VARIABLE, SETTINGS_FILE, Progress, Project
 
 HOST = "127.0.0.1"
@@ -52,7 +54,7 @@ class Server:
             )
 
     def tend(self) -> None:
-        """Notice that it came up or died, and reload it when the partitions may have changed."""
+        """Notice that it came up or died, and reload it when the definitions may have changed."""
         if self._process.poll() is not None:
             raise EarspanError(f"The UI of {self.project.root} stopped. See {self.log}.")
         if not self.is_up:
@@ -69,7 +71,11 @@ class Server:
                 os.killpg(self._process.pid, signal.SIGKILL)
 
     def _definition_inputs(self) -> list[int]:
-        files = (days_file(self.project), self.project.root / SETTINGS_FILE)
+        files = (
+            days_file(self.project),
+            uses_file(self.project),
+            self.project.root / SETTINGS_FILE,
+        )
         return [file.stat().st_mtime_ns for file in files if file.exists()]
 
     def _ask(self, query: str) -> bool:
@@ -98,6 +104,8 @@ def serve(
             _require_free(port)
             with suppress(EarspanError):  # the UI opens anyway, and a run shows what is wrong
                 refresh_days(project, progress)
+            with project.locked(progress), open_instance(project) as instance:
+                end_killed_runs(project, instance)
             progress("starting Dagster")
             servers.append(Server(project, port))
             running.callback(servers[-1].stop)

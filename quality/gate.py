@@ -1,7 +1,7 @@
 """Checking a table, and keeping the results where users can query them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import pandas as pd
@@ -55,12 +55,15 @@ def store(db: Connection, results: Sequence[Result], run_id: str) -> None:
     checked = sorted({result.table_name for result in results})
     for table in CHECK_TABLES:
         db.execute(f"DELETE FROM {table.name} WHERE list_contains(?, table_name)", [checked])
-    rows = pd.DataFrame(map(asdict, results)).assign(run_id=run_id, checked_at=datetime.now(UTC))
+    rows = pd.DataFrame(map(vars, results)).assign(run_id=run_id, checked_at=datetime.now(UTC))
     writing.append(db, CHECK_RESULTS, rows.drop(columns="offenders"))
-    kept = rows.explode("offenders").dropna(subset="offenders")
-    writing.append(db, CHECK_FAILURES, kept.rename(columns={"offenders": "offender"}))
+    if any(result.offenders for result in results):
+        kept = rows.explode("offenders").dropna(subset="offenders")
+        writing.append(db, CHECK_FAILURES, kept.rename(columns={"offenders": "offender"}))
 
 
-def stored(db: Connection, table: Table) -> list[Result]:
-    query = "SELECT * EXCLUDE (checked_at, run_id) FROM check_results WHERE table_name = ?"
-    return [Result(**row) for row in records(db, query, table.name)]
+def stored(db: Connection, *tables: Table) -> list[Result]:
+    query = """
+        SELECT * EXCLUDE (checked_at, run_id) FROM check_results
+        WHERE list_contains(?, table_name)"""
+    return [Result(**row) for row in records(db, query, [table.name for table in tables])]

@@ -9,7 +9,8 @@ RULE = g.text("rule", "What must hold.")
 TABLE_STATUS = Table(
     "table_status",
     "built table",
-    "When each table was built, and whether it is behind its inputs.",
+    "How fresh each table is, and which inputs, settings, seed and version made it. What an "
+    "earlier release did not record is NULL.",
     (
         g.TABLE_NAME,
         g.flag("is_current", "False if, when published, a full run had work to do on it."),
@@ -18,6 +19,23 @@ TABLE_STATUS = Table(
         RUN_ID,
         g.text("digest", "Identifies the table's rows."),
         g.text("recipe", "Identifies the code, settings and inputs; NULL if partial.").optional(),
+        # Add columns only here at the end, and nullable: a stored project then keeps its rows.
+        *(
+            column.optional()
+            for column in (
+                g.text("why_behind", "What a full run would catch up on; NULL if current."),
+                Column("last_event_on", "DATE", "The day of the latest event that it rests on."),
+                Column(
+                    "inputs", "VARCHAR[]", "The inputs it rests on; ingest_ledger has the files."
+                ),
+                Column("tables_read", "JSON", "The tables it was made from, with their digests."),
+                Column("settings", "JSON", "The settings used for it and for the tables above it."),
+                g.count("seed", "The setting seed."),
+                g.text("version", "The release of Earspan that wrote it."),
+                g.text("embedding_space", "The digest of the item_embeddings that it rests on."),
+                Column("depends_on", "JSON", "The settings, queries and macros of its own step."),
+            )
+        ),
     ),
     key=("table_name",),
 )

@@ -1,0 +1,44 @@
+"""Ending the runs of killed processes, which Dagster would show as started for ever.
+
+A run holds a lock on a file of its own, and the system frees it however the process ends.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import dagster as dg
+from filelock import FileLock, Timeout
+
+from earspan.project import Project
+
+KILLED = "Its process was killed. The next run continues from the steps that had finished."
+
+
+@contextmanager
+def alive(project: Project, run_id: str) -> Iterator[None]:
+    project.running.mkdir(parents=True, exist_ok=True)
+    sign = FileLock(project.running / run_id, thread_local=False)
+    with _guard(project):
+        sign.acquire()
+    try:
+        yield
+    finally:
+        with _guard(project):
+            sign.release()
+            Path(sign.lock_file).unlink(missing_ok=True)
+
+
+def end_killed_runs(project: Project, instance: dg.DagsterInstance) -> None:
+    with _guard(project):
+        for file in project.running.glob("*"):
+            with suppress(Timeout), FileLock(file, blocking=False):
+                run = instance.get_run_by_id(file.name)
+                if run and not run.is_finished:
+                    instance.report_run_failed(run, KILLED)
+                file.unlink()
+
+
+def _guard(project: Project) -> FileLock:
+    """Making a file and locking it are two acts, and nobody may look in between."""
+    return FileLock(project.state / "running.lock")
