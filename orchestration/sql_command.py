@@ -1,5 +1,6 @@
 """The arguments of `earspan sql`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +8,9 @@ import typer
 
 from earspan.errors import EarspanError
 from earspan.orchestration.arguments import Folder
-from earspan.orchestration.sql_shell import Format, prompt, run_query, warn_about
+from earspan.orchestration.sql_prompt import Prompt
+from earspan.orchestration.sql_shell import Format, run_query, warn_about
+from earspan.project import Project
 from earspan.warehouse import connect
 
 
@@ -28,7 +31,8 @@ def sql(
             )
     with connect(folder) as db:
         warn_about(db)
-        if query is None:
-            prompt(db, format or Format.table)
+        if query is None and sys.stdin.isatty():
+            Prompt(db, format or Format.table).run(Project.open(folder).state / "sql_history")
         else:
+            query = sys.stdin.read() if query is None else query
             run_query(db, query, format or Format.table, output)

@@ -1,8 +1,11 @@
-"""`earspan sql`: one query, or a prompt."""
+"""`earspan sql`: running one query and writing its result."""
 
+import io
+import re
 import shutil
 import sys
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import redirect_stdout, suppress
 from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +17,7 @@ from earspan.orchestration.terminal import err, printable
 from earspan.sql.database import Connection, identifier, literal, records
 
 ROWS_IN_A_TABLE = 100
+SECONDS_BETWEEN_POLLS = 0.1
 
 
 class Format(StrEnum):
@@ -29,12 +33,12 @@ COPY_OPTIONS = {
     Format.parquet: "FORMAT parquet",
 }
 
-SAFE_CELLS = {
-    # A spreadsheet would run a text such as =1+1. A leading apostrophe keeps it text.
-    (Format.csv, "VARCHAR"): r"regexp_replace({0}, '^([=+@\t\r-])', '''\1')",
-    # JSON has no number for the Hill order infinity.
-    (Format.json, "DOUBLE"): "if(isfinite({0}), to_json({0}), to_json({0}::VARCHAR))",
-}
+# A spreadsheet would run a cell such as =1+1, which an apostrophe before it keeps text. Where
+# semicolons or tabs separate cells, one can also start in the middle of ours.
+FORMULA = r"""(^|[;\t\r\n])([ "]*[=+@＝＋＠－-])|^([\t\r])"""  # noqa: RUF001
+AS_TEXT = r"\1'\2\3"
+FLOATS = ("FLOAT", "DOUBLE")
+NUMBER = r"-?\d+(\.\d+)?([eE][+-]?\d+)?"
 
 
 def warn_about(db: Connection) -> None:
@@ -49,12 +53,26 @@ def warn_about(db: Connection) -> None:
 def run_query(db: Connection, query: str, format: Format, output: Path | None = None) -> None:
     if format == Format.parquet and output is None:
         raise EarspanError("Parquet needs a file: add --output FILE.")
+    # On a thread, since DuckDB does not notice Ctrl-C while the calling thread is at work.
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(_write_result, db, query, format, output)
+        try:
+            while wait([running], SECONDS_BETWEEN_POLLS).not_done:
+                pass
+        finally:
+            while not running.done():
+                db.interrupt()
+                wait([running], SECONDS_BETWEEN_POLLS)
+    running.result()
+
+
+def _write_result(db: Connection, query: str, format: Format, output: Path | None) -> None:
     try:
         result = db.sql(query)
         if result is None:
             return
         if format == Format.table:
-            result.show(max_rows=ROWS_IN_A_TABLE, max_width=None if sys.stdout.isatty() else 10_000)
+            _show(result)
             return
         with TemporaryDirectory() as folder:
             file = Path(folder) / "result"
@@ -69,33 +87,31 @@ def run_query(db: Connection, query: str, format: Format, output: Path | None = 
         raise EarspanError(str(error)) from None
 
 
-def prompt(db: Connection, format: Format) -> None:
-    with suppress(ImportError):
-        import readline  # noqa: F401  (gives input() its history and editing)
-
-    interactive = sys.stdin.isatty()
-    if not interactive:
-        return run_query(db, sys.stdin.read(), format)
-    err.print("End a query with ; and leave with Ctrl-D. SHOW TABLES; lists the tables.")
-    lines: list[str] = []
-    while True:
-        try:
-            lines.append(input("     ... " if lines else "earspan> "))
-            if lines[-1].rstrip().endswith(";"):
-                query, lines = "\n".join(lines), []
-                run_query(db, query, format)
-        except EarspanError as error:
-            err.print(printable(str(error)), style="red")
-        except KeyboardInterrupt:
-            lines = []
-            err.print()
-        except EOFError:
-            return None
+def _show(result: duckdb.DuckDBPyRelation) -> None:
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 10_000
+    with redirect_stdout(io.StringIO()) as drawn:
+        result.show(max_rows=ROWS_IN_A_TABLE, max_width=width)
+    print(printable(drawn.getvalue()), end="")
 
 
 def _with_safe_cells(result: duckdb.DuckDBPyRelation, format: Format) -> duckdb.DuckDBPyRelation:
-    columns = [
-        SAFE_CELLS.get((format, str(kind)), "{0}").format(f"#{place}") + f" AS {identifier(name)}"
-        for place, (name, kind) in enumerate(zip(result.columns, result.types, strict=True), 1)
-    ]
+    columns = []
+    for place, (name, kind) in enumerate(zip(result.columns, result.types, strict=True), 1):
+        cell = f"#{place}"
+        if format == Format.csv:
+            cell, name = _spreadsheet_cell(cell, str(kind)), re.sub(FORMULA, AS_TEXT, name)
+        elif format == Format.json and str(kind) in FLOATS:
+            # JSON has no number for the Hill order infinity.
+            cell = f"if(isfinite({cell}), to_json({cell}), to_json({cell}::VARCHAR))"
+        columns.append(f"{cell} AS {identifier(name)}")
     return result.project(", ".join(columns))
+
+
+def _spreadsheet_cell(cell: str, kind: str) -> str:
+    if kind in FLOATS or kind.endswith(("INT", "INTEGER")):
+        return cell
+    text = f"{cell}::VARCHAR"
+    safe = f"regexp_replace({text}, {literal(FORMULA)}, {literal(AS_TEXT)}, 'g')"
+    if kind.startswith(("VARCHAR", "ENUM")):
+        return safe
+    return f"if(regexp_full_match({text}, {literal(NUMBER)}), {text}, {safe})"
