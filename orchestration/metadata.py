@@ -1,10 +1,23 @@
 """What the UI shows of a table. Only aggregates: no row ever reaches Dagster."""
 
+import base64
+from decimal import Decimal
+from pathlib import Path
+
 import dagster as dg
 
 from earspan.assets.step import Build
+from earspan.fingerprint import code_fingerprint, fingerprint
+from earspan.project import Project
+from earspan.report.figures.catalogue import KEY_FIGURES
+from earspan.report.figures.figure import Figure
+from earspan.report.images import png
+from earspan.report.page import replace_file
 from earspan.sql.database import one_row
 from earspan.sql.schema import Table
+from earspan.sql.tables.report import REPORT
+
+Metadata = dict[str, int | float | str | dg.MetadataValue[str | None]]
 
 
 def schema(table: Table) -> dg.TableSchema:
@@ -21,12 +34,42 @@ def schema(table: Table) -> dg.TableSchema:
     )
 
 
-def figures(build: Build, table: Table) -> dict[str, int | float | str]:
+def figures(build: Build, table: Table) -> Metadata:
     aggregates = {"dagster/row_count": "count(*)", **table.summary}
     values = one_row(build.db, f"SELECT {', '.join(aggregates.values())} FROM {table.name}")
-    shown = {
-        label: value if isinstance(value, int | float) else str(value)
+    shown: Metadata = {
+        label: _plottable(value)
         for label, value in zip(aggregates, values, strict=True)
         if value is not None
     }
-    return shown | ({"data": "simulated"} if build.settings.simulated else {})
+    if build.settings.simulated:
+        shown["data"] = "simulated"
+    project = Project(build.staging.folder.parents[1], build.settings)
+    if table.name == REPORT.name:
+        shown["report"] = dg.MetadataValue.path(project.report)
+    figure = KEY_FIGURES.get(table.name)
+    if figure and (image := _image(build, figure, project.state / "figures")):
+        address = f"data:image/png;base64,{base64.b64encode(image).decode()}"
+        shown["figure"] = dg.MetadataValue.md(f"![{figure.title}]({address})")
+    return shown
+
+
+def _plottable(value: object) -> int | float | str:
+    """The UI plots numbers across runs."""
+    if isinstance(value, Decimal):
+        return float(value)
+    return value if isinstance(value, int | float) else str(value)
+
+
+def _image(build: Build, figure: Figure, folder: Path) -> bytes:
+    """Empty if there is nothing to show. It is drawn again only when what it shows has changed."""
+    floor, simulated = build.settings.comparisons.min_group_size, build.settings.simulated
+    key = fingerprint(code_fingerprint(), floor, simulated, build.digests(*figure.reads))
+    kept = folder / f"{figure.name}.{key}.png"
+    if not kept.exists():
+        drawn = figure.drawn(build.db, floor, simulated)
+        folder.mkdir(exist_ok=True)
+        for outdated in folder.glob(f"{figure.name}.*"):
+            outdated.unlink()
+        replace_file(kept, png(drawn.spec) if drawn and drawn.spec else b"")
+    return kept.read_bytes()

@@ -2,12 +2,25 @@
 
 from collections.abc import Iterator
 
+from earspan.report.wording import Sentence
 from earspan.sql.database import Connection, records, scalar
 
+READS = (
+    *("dataset", "source_notes", "borrowed_coverage", "contexts", "flagged_users"),
+    *("ingest_ledger", "exclusions"),
+)
 
-def sentences(db: Connection) -> Iterator[str]:
+
+def sentences(db: Connection) -> Iterator[Sentence]:
+    yield from map(Sentence, _described(db))
+    for row in records(db, "FROM exclusions WHERE events = 0 ORDER BY kind, name"):
+        text = "Excluding the {kind} {name} left nothing out. Check its spelling.".format(**row)
+        yield Sentence(text, private=True)
+
+
+def _described(db: Connection) -> Iterator[str]:
     (data,) = records(db, "FROM dataset")
-    notes = records(db, "FROM source_notes")
+    notes = records(db, "FROM source_notes ORDER BY topic, note")
     first, last = data["first_day"], data["last_day"]
     span = f"from {first} to {last}" if first else "undated"
     if first and any(note["topic"] == "relative_time" for note in notes):
@@ -27,8 +40,6 @@ def sentences(db: Connection) -> Iterator[str]:
         yield f"Plays in a context that maps to no channel: {plays:,}. See the table contexts."
     if users := scalar(db, "SELECT count(DISTINCT user_id) FROM flagged_users"):
         yield f"Implausibly heavy accounts, still included: {users:,}. See flagged_users."
-    if scalar(db, "SELECT count(*) FROM table_status WHERE NOT is_current"):
-        yield "Some tables are behind the files (see table_status). A full run loads the rest."
 
 
 def _dropped(db: Connection) -> Iterator[str]:
@@ -43,5 +54,3 @@ def _dropped(db: Connection) -> Iterator[str]:
         yield "Rows dropped from {input}: {why}. See rejected_rows.".format(**row)
     if plays := scalar(db, "SELECT sum(plays) FROM exclusions"):
         yield f"{plays:,} plays were left out by your exclusions."
-    for row in records(db, "FROM exclusions WHERE events = 0"):
-        yield "Excluding the {kind} {name} left nothing out. Check its spelling.".format(**row)

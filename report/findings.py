@@ -1,22 +1,27 @@
-"""The findings of a run in plain sentences, drawn from the published tables."""
+"""The terminal's summary of a run: the sentences of the published table `report`."""
 
-from earspan.report import breadth, channels, data, outcomes, stability
 from earspan.sql.database import Connection, records, scalar
 
-SUBJECTS = (breadth, channels, stability, outcomes)
+BEHIND = "Some tables are behind the files (see table_status). A full run loads the rest."
 
 
 def findings(db: Connection) -> dict[str, list[str]]:
     """Heading to sentences. A heading with nothing to say is left out."""
     simulated = scalar(db, "SELECT simulated FROM dataset")
     label = " (simulated: not evidence about real listeners)" if simulated else ""
-    lacking = (
-        "SELECT string_agg(analysis, ', ' ORDER BY analysis) AS analyses, reason "
-        "FROM analyses WHERE NOT available GROUP BY reason ORDER BY analyses"
-    )
+    rows = records(db, "SELECT kind, title, text FROM report ORDER BY position")
+
+    def of(kind: str) -> list[str]:
+        return [
+            f"{row['title']}: {row['text']}" if row["title"] else row["text"]
+            for row in rows
+            if row["kind"] == kind
+        ]
+
+    behind = scalar(db, "SELECT count(*) FROM table_status WHERE NOT is_current")
     sections = {
-        f"Data{label}": list(data.sentences(db)),
-        f"Findings{label}": [line for subject in SUBJECTS for line in subject.sentences(db)],
-        "Not available": [f"{row['analyses']}: {row['reason']}" for row in records(db, lacking)],
+        f"Data{label}": of("data") + ([BEHIND] if behind else []),
+        f"Findings{label}": of("finding"),
+        "Not available": of("lacking"),
     }
     return {heading: sentences for heading, sentences in sections.items() if sentences}

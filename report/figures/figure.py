@@ -1,0 +1,107 @@
+"""A figure is one query and a way to draw its rows. Small groups are withheld here, for all."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from scipy.stats import spearmanr
+
+from earspan.report.figures.charts import Rows, Spec, column, distinct, whole_spec
+from earspan.sql import files
+from earspan.sql.database import Connection, literal, records, scalar
+
+SIMULATED = "Simulated data: not evidence about real listeners"
+
+
+class Drawing(NamedTuple):
+    reading: str
+    panels: list[Spec]
+    columns: int = 2
+    # In place of the query's rows, where drawing adds to them or sums them up.
+    rows: Rows | None = None
+
+
+class Drawn(NamedTuple):
+    query: str
+    reading: str | None = None
+    note: str | None = None
+    spec: Spec | None = None
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    title: str
+    # How it is made. A variable's name in braces stands for its value.
+    note: str
+    # None if the rows are too few to make a figure.
+    draw: Callable[[Rows], Drawing | None]
+    # In sql/queries/report/, if not `name`. Its column `users` says how many a row stands for.
+    query: str | None = None
+    # The query's variables, besides the settings.
+    variables: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return files.tables_read_by(self._file)
+
+    @property
+    def _file(self) -> str:
+        return f"report/{self.query or self.name}"
+
+    def drawn(self, db: Connection, floor: int, simulated: bool) -> Drawn | None:
+        """None if there is nothing to draw, and no spec if all that there is is withheld."""
+        query = self._standalone_query(db)
+        found = records(db, query)
+        rows = [_plain(row) for row in found if row["users"] >= floor]
+        left_out = len(found) - len(rows)
+        drawing = self.draw(rows) if rows else None
+        if drawing is None:
+            return Drawn(query) if left_out else None
+        note = re.sub(r"\{(\w+)\}", lambda name: self._value(db, name[1]), self.note)
+        if left_out:
+            note += (
+                f" Withheld, as they stand for fewer than {floor} users: {left_out:,} of the "
+                f"query's {len(found):,} rows."
+            )
+        title = {"text": self.title} | ({"subtitle": SIMULATED} if simulated else {})
+        rows = [_plain(row) for row in drawing.rows or rows]
+        spec = whole_spec(title, drawing.reading, rows, drawing.panels, drawing.columns)
+        return Drawn(query, drawing.reading, note, spec)
+
+    def _standalone_query(self, db: Connection) -> str:
+        """With values in place of variables, so that it runs in any DuckDB client."""
+        query = files.query(self._file).strip()
+        return re.sub(r"getvariable\('(\w+)'\)", lambda name: self._value(db, name[1]), query)
+
+    def _value(self, db: Connection, variable: str) -> str:
+        if variable in self.variables:
+            return _in_sql(self.variables[variable])
+        return _in_sql(scalar(db, f"SELECT getvariable('{variable}')"))
+
+
+def rank_correlation(rows: Rows, first: str, second: str) -> str:
+    """Spearman's, for a reading."""
+    if min(len(distinct(rows, name)) for name in (first, second)) < 3:
+        return "undefined"
+    return f"{spearmanr(column(rows, first), column(rows, second)).statistic:.2f}"
+
+
+def _in_sql(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_in_sql, value))}]"
+    return literal(value) if isinstance(value, str) else str(value)
+
+
+def _plain(row: Mapping[str, Any]) -> dict[str, Any]:
+    """Fit for JSON, and without the last digits, which depend on the order of a sum."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, float | Decimal):
+            return int(value) if value == int(value) else float(f"{value:.6g}")
+        return value.isoformat() if isinstance(value, date) else value
+
+    return {name: plain(value) for name, value in row.items()}

@@ -1,0 +1,85 @@
+"""Churn, conversion and inactivity against breadth."""
+
+from earspan.report.figures import charts as c
+from earspan.report.figures.charts import Rows
+from earspan.report.figures.figure import Drawing, Figure
+from earspan.report.figures.study import by
+from earspan.report.wording import MEASURE_NAMES
+
+EVERYONE = "all"
+
+
+def _rates(rows: Rows) -> Drawing | None:
+    overall = c.having(rows, outcome=rows[0]["outcome"], activity=EVERYONE)
+    if len(overall) < 2:
+        return None
+    breadth = f"Breadth by {MEASURE_NAMES[rows[0]['measure']]} (1 is narrowest)"
+    x = c.category("breadth", breadth) | {"sort": "ascending"}
+    names = [EVERYONE, *sorted(set(c.distinct(rows, "activity")) - {EVERYONE}, key=int)]
+    groups = c.series("activity", names, "Activity group (1 plays least)", all=c.ORANGE)
+    # Activity has an order, so its groups go from light to dark.
+    groups["color"]["scale"]["range"][1:] = [
+        f"hsl(205, 80%, {72 - 42 * step / max(1, len(names) - 2):.0f}%)"
+        for step in range(len(names) - 1)
+    ]
+    dodge = {"xOffset": {"field": "activity", "scale": {"domain": names}}}
+    x["scale"] = {"paddingInner": 0.6, "paddingOuter": 0.2}
+    panels = []
+    for outcome in c.distinct(rows, "outcome"):
+        y = c.linear("rate", "Share of those at risk", "~%")
+        shared = {"x": x, "color": groups["color"], **dodge}
+        span: c.Spec = {"y": y | {"field": "rate_low"}, "y2": "rate_high"}
+        layers = (
+            c.layer("rule", {"opacity": 0.5}, **shared, **span),
+            c.layer("line", **shared, y=y),
+            c.layer("point", **shared, y=y, shape=groups["shape"]),
+        )
+        panels.append(c.panel(outcome.capitalize(), *layers, outcome=outcome))
+    first, last = overall[0], overall[-1]
+    return Drawing(
+        f"Over all levels of activity, {first['outcome']} is {first['rate']:.0%} in breadth group "
+        f"{first['breadth']} and {last['rate']:.0%} in group {last['breadth']}; within a colour, "
+        "activity is about equal.",
+        panels,
+        columns=3,
+    )
+
+
+def _effects(rows: Rows) -> Drawing:
+    x = c.spanning(rows, "effect", "Broad minus narrow, in percentage points")
+    ends = [*x["scale"]["domain"], *c.column(rows, "raw_effect")]
+    x["scale"]["domain"] = [min(ends), max(ends)]
+    y = c.category("outcome", grid=True)
+    unadjusted = {"filled": False, "color": c.GREY, "size": 60, "yOffset": 9}
+    clear = c.clear_of_zero(rows, "effect")
+    return Drawing(
+        f"After adjustment, {clear} of these {len(rows)} associations have an interval that "
+        "excludes zero.",
+        [
+            c.panel(
+                by(measure),
+                c.reference(x=0),
+                c.layer("point", unadjusted, x=x | {"field": "raw_effect"}, y=y),
+                *c.estimates(x, y),
+                height=36 * len(c.having(rows, measure=measure)),
+                measure=measure,
+            )
+            for measure in c.distinct(rows, "measure")
+        ],
+    )
+
+
+OUTCOME_RATES = Figure(
+    "outcome_rates",
+    "Outcomes by breadth and activity",
+    "Breadth and activity are measured before the outcome. Vertical lines are 95% intervals. A "
+    "missing point had too few users. These are associations, not effects of breadth.",
+    _rates,
+)
+OUTCOME_EFFECTS = Figure(
+    "outcome_effects",
+    "Outcomes of broad against narrow listeners",
+    "The rate at the 90th percentile of breadth minus that at the 10th. Filled points, with 95% "
+    "intervals, are adjusted for activity and tenure; hollow ones are not.",
+    _effects,
+)

@@ -1,0 +1,145 @@
+"""Channels, stability and change."""
+
+from itertools import product
+
+from earspan.report.figures import charts as c
+from earspan.report.figures.charts import Rows, Spec
+from earspan.report.figures.figure import Drawing, Figure
+from earspan.report.wording import MEASURE_NAMES
+
+GROUPS = (
+    "Groups are tenths, or fifths or halves where there are few users; 1 is narrowest. A grey "
+    "cell is empty or withheld."
+)
+
+
+def _heat_maps(rows: Rows, x: tuple[str, str], y: tuple[str, str], shade: str) -> list[Spec]:
+    panels = []
+    top = max(c.column(rows, "share"))
+    scale = {"range": ["#e3f0f8", "#003f66"], "domain": [0, top], "interpolate": "lab"}
+    colour = {"field": "share", "type": "quantitative", "title": shade, "scale": scale}
+    colour["legend"] = {"format": "~%", "gradientLength": 180, "tickCount": 4}
+    ink = {"condition": {"test": f"datum.share > {top / 2}", "value": "white"}, "value": c.INK}
+    for measure in c.distinct(rows, "measure"):
+        groups = list(range(1, c.having(rows, measure=measure)[0]["_groups"] + 1))
+        at = {
+            "x": c.category(*x) | {"scale": {"domain": groups}},
+            "y": c.category(*y) | {"scale": {"domain": groups[::-1]}},
+        }
+        grid = [{x[0]: across, y[0]: up} for across, up in product(groups, groups)]
+        number = {"field": "share", "type": "quantitative", "format": ".0%"}
+        layers = (
+            c.layer("rect", {"color": "#eeeeee", "stroke": "white"}, **at)
+            | {"data": {"values": grid}},
+            c.layer("rect", {"stroke": "white"}, **at, color=colour),
+            c.layer("text", {"fontSize": 10}, **at, text=number, color=ink),
+        )
+        panels.append(c.panel(by(measure), *layers, height=280, measure=measure))
+    return panels
+
+
+def by(measure: str) -> str:
+    return f"By {MEASURE_NAMES[measure]}"
+
+
+def _channels(rows: Rows) -> Drawing:
+    first = rows[0]
+    return Drawing(
+        "Below the diagonal, organic listening is the broader; user by user, it is for "
+        f"{first['_organic_broader']:.0%} by {MEASURE_NAMES[first['measure']]}.",
+        _heat_maps(
+            rows,
+            ("organic", "Breadth of organic listening"),
+            ("programmed", "Breadth of programmed listening"),
+            "Share of users",
+        ),
+    )
+
+
+def _stability(rows: Rows) -> Drawing:
+    first = rows[0]
+    year = first["year"]
+    return Drawing(
+        "Users on the diagonal kept their place; the rank correlation by "
+        f"{MEASURE_NAMES[first['measure']]} is {first['_spearman']:.2f}"
+        + ("." if first["_complete"] else ", and a year is incomplete."),
+        _heat_maps(
+            rows,
+            ("earlier", f"Breadth in {year}"),
+            ("later", f"Breadth in {year + 1}"),
+            "Share of the column's users",
+        ),
+    )
+
+
+def _by_source(rows: Rows, x: Spec, none: float) -> list[Spec]:
+    y = c.category("source", grid=True)
+    levels = c.distinct(rows, "level")
+    channels = c.series("level", levels) if len(levels) > 1 else {}
+    return [
+        c.panel(
+            by(measure),
+            c.reference(x=none),
+            *c.estimates(x, y, **channels),
+            height=22 * len(c.having(rows, measure=measure)),
+            measure=measure,
+        )
+        for measure in c.distinct(rows, "measure")
+    ]
+
+
+def _clear_of(rows: Rows, field: str, none: float) -> tuple[int, int, int]:
+    """Of the first measure's contexts: how many lie clearly above, clearly below, and in all."""
+    own = c.having(rows, measure=rows[0]["measure"], level="context")
+    above = sum(low > none for low in c.column(own, f"{field}_low"))
+    return above, sum(high < none for high in c.column(own, f"{field}_high")), len(own)
+
+
+def _contexts(rows: Rows) -> Drawing:
+    above, below, count = _clear_of(rows, "share", 0.5)
+    x = c.linear("share", "Users for whom organic is broader", "~%", domain=[0, 1])
+    return Drawing(
+        f"{by(rows[0]['measure'])}, {above} of {count} contexts are clearly narrower than organic "
+        f"listening for most users, and {below} clearly broader.",
+        _by_source(rows, x, 0.5),
+    )
+
+
+def _shifts(rows: Rows) -> Drawing:
+    above, below, count = _clear_of(rows, "log_odds_ratio", 0)
+    year = rows[0]["year"]
+    return Drawing(
+        f"From {year} to {year + 1}, users who broadened by {MEASURE_NAMES[rows[0]['measure']]} "
+        f"moved clearly towards {above} of {count} contexts and away from {below}, against users "
+        "who narrowed" + ("." if rows[0]["_complete"] else "; a year is incomplete."),
+        _by_source(rows, c.spanning(rows, "log_odds_ratio", "Log odds ratio"), 0),
+    )
+
+
+INTERVALS = "Lines are 95% intervals, with no allowance for looking at many."
+CHANNELS = Figure(
+    "channels",
+    "Each user's organic against their programmed listening",
+    f"At equal sample size, with both channels on one scale. {GROUPS}",
+    _channels,
+)
+CONTEXTS = Figure(
+    "contexts",
+    "Which contexts are narrow?",
+    "Each context against the same users' other organic listening, at equal sample size. One "
+    f"half is no gap. {INTERVALS}",
+    _contexts,
+)
+STABILITY = Figure(
+    "stability",
+    "Breadth from one year to the next",
+    f"The latest pair of complete years, or else the pair with most users. {GROUPS}",
+    _stability,
+)
+SHIFTS = Figure(
+    "shifts",
+    "Through what do people broaden?",
+    "To the right, a source's share grew more among the quarter of users who broadened most than "
+    f"among the quarter who narrowed most. {INTERVALS}",
+    _shifts,
+)

@@ -1,0 +1,105 @@
+"""How breadth is spread over users."""
+
+from earspan.report.figures import charts as c
+from earspan.report.figures.charts import Rows, Spec
+from earspan.report.figures.figure import Drawing, Figure
+
+ORDERS = {
+    "richness": "Richness (order 0)",
+    "shannon": "Shannon (order 1)",
+    "herfindahl": "Herfindahl (order 2)",
+    "berger_parker": "Berger-Parker (order ∞)",
+}
+GS_AXIS = "GS-score (1 is narrowest)"
+TAILS = (
+    "A wide bar pools small bins, at their mean height. The outermost 0.5% of users at each end "
+    "count in the last bar."
+)
+
+
+def _histogram(title: str | None, axis: str, measure: str) -> Spec:
+    x: Spec = c.linear("bin_from", axis, zero=False, nice=False) | {"bin": "binned"}
+    x["axis"] |= {"labelSeparation": 6, "labelFlush": False}
+    y = c.linear("_height", "Share of users", "~%")
+    bars = c.layer("bar", x=x, x2="bin_to", y=y)
+    return c.panel(title, bars, height=170, measure=measure)
+
+
+def _orders(rows: Rows) -> Drawing:
+    medians = {row["measure"]: row["_median"] for row in rows}
+    measures = [name for name in ORDERS if name in medians]
+    listed = ", ".join(f"{medians[name]:,.1f} ({ORDERS[name].split()[0]})" for name in measures)
+    return Drawing(
+        f"The median user's effective number of tags is {listed}.",
+        [_histogram(ORDERS[name], "Effective number of tags", name) for name in measures],
+    )
+
+
+def _gs_scores(rows: Rows) -> Drawing:
+    return Drawing(
+        f"The median GS-score is {rows[0]['_median']:.2f}; generalists are to the left, and "
+        "specialists to the right.",
+        [_histogram(None, GS_AXIS, "gs_score")],
+    )
+
+
+def _spread(x: Spec, y: Spec) -> tuple[Spec, ...]:
+    return c.band(x, y, "p10", "p90", 0.15), c.band(x, y, "p25", "p75", 0.2), *c.curves(x, y)
+
+
+def _by_activity(rows: Rows) -> Drawing | None:
+    if len(rows) < 2:
+        return None
+    x = c.log("group_median", "Plays (median of the group)", c.column(rows, "group_median"))
+    return Drawing(
+        f"The median GS-score is {rows[0]['median']:.2f} among those who play least, and "
+        f"{rows[-1]['median']:.2f} among those who play most.",
+        [c.panel(None, *_spread(x, c.linear("median", GS_AXIS, zero=False)), height=260)],
+    )
+
+
+def _richness(rows: Rows) -> Drawing | None:
+    if len(rows) < 2:
+        return None
+    x = c.linear("group_median", "Richness (median of the group)", zero=False)
+    first, last = rows[0], rows[-1]
+    return Drawing(
+        f"As richness goes from {first['group_median']:,.0f} to {last['group_median']:,.0f} tags, "
+        f"median Berger-Parker diversity goes from {first['median']:.1f} to {last['median']:.1f}.",
+        [c.panel(None, *_spread(x, c.linear("median", "Berger-Parker diversity")), height=260)],
+    )
+
+
+BANDS = "The line is the median; the bands hold the middle 50% and 80% of users."
+USER_ORDERS = Figure(
+    "user_orders",
+    "Users' tag diversity at four orders",
+    f"Higher orders give rare tags less weight. {TAILS}",
+    _orders,
+    "histograms",
+    {"measures": list(ORDERS)},
+)
+GS_SCORES = Figure(
+    "gs_scores",
+    "Users' GS-scores",
+    f"The GS-score is the mean cosine between a user's plays and their centre. {TAILS}",
+    _gs_scores,
+    "histograms",
+    {"measures": ["gs_score"]},
+)
+GS_BY_ACTIVITY = Figure(
+    "gs_by_activity",
+    "GS-score by activity",
+    f"Users are in groups of about equal size. {BANDS} Few plays make a score look narrow.",
+    _by_activity,
+    "quantile_bands",
+    {"across": "plays", "measure": "gs_score"},
+)
+USER_RICHNESS = Figure(
+    "user_richness",
+    "Richness against Berger-Parker, for users",
+    "Richness counts every tag reached; Berger-Parker is 1 / the largest tag's share. " + BANDS,
+    _richness,
+    "quantile_bands",
+    {"across": "richness", "measure": "berger_parker"},
+)

@@ -1,0 +1,121 @@
+"""`report/index.html`: one file that asks the network for nothing."""
+
+import base64
+import hashlib
+import os
+import re
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from earspan.errors import EarspanError
+from earspan.project import Project
+from earspan.sources.paths import without_account_names
+from earspan.sql import files
+from earspan.sql.database import Connection, records
+
+TEMPLATES = Path(__file__).parent / "templates"
+
+
+def publish_page(project: Project, db: Connection) -> None:
+    """Call it once `table_status` says which tables are behind."""
+    page = project.report
+    try:
+        replace_file(page, _render(project, db).encode())
+    except OSError as error:
+        raise EarspanError(
+            f"The tables are published, but {page} cannot be written ({error.strerror}). "
+            "Clear the way and run again."
+        ) from None
+
+
+def _render(project: Project, db: Connection) -> str:
+    built = "SELECT table_name FROM table_status WHERE table_name = 'report'"
+    if not records(db, built):
+        return _environment().get_template("unbuilt.html").render(project=project.root.name)
+    (facts,) = records(db, files.query("report/page"))
+    rows = records(db, "FROM report ORDER BY position")
+    warnings = "FROM check_results WHERE NOT passed ORDER BY table_name, rule"
+    scripts = [_template_text("report.js")]
+    if any(row["spec"] for row in rows):
+        scripts.insert(0, _vega(project))
+    return (
+        _environment()
+        .get_template("report.html")
+        .render(
+            facts,
+            project=project.root.name,
+            version=version("earspan"),
+            floor=project.settings.comparisons.min_group_size,
+            rows=rows,
+            warnings=[
+                without_account_names("{table_name}, rule '{rule}': {message}".format(**row))
+                for row in records(db, warnings)
+            ],
+            ledger=records(db, files.query("report/ledger")),
+            scripts=scripts,
+            script_hashes=" ".join(map(_policy_hash, scripts)),
+        )
+    )
+
+
+def _grouped(rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+    """By section, in the order of the report."""
+    sections: dict[str, list[dict[str, Any]]] = {}
+    for row in rows:
+        sections.setdefault(row["section"], []).append(row)
+    return sections
+
+
+def _with_asides(sentence: str) -> list[str]:
+    """Every second part is a bracket with a sample size, which the page sets in grey."""
+    return re.split(r"(\([^()]*\bn\xa0=[^()]*\))", sentence.replace("n = ", "n\xa0=\xa0"))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "grouped": _grouped,
+        "with_asides": _with_asides,
+        "thousands": "{:,}".format,
+    }
+    return environment
+
+
+def _template_text(name: str) -> str:
+    return (TEMPLATES / name).read_text(encoding="utf-8")
+
+
+def _vega(project: Project) -> str:
+    """Bundling takes two seconds, so the project keeps the result."""
+    kept = project.state / f"vega-{version('vl-convert-python')}.js"
+    if not kept.exists():
+        from vl_convert import javascript_bundle
+
+        replace_file(kept, javascript_bundle("window.vegaEmbed = vegaEmbed;").encode())
+    return kept.read_text(encoding="utf-8")
+
+
+def _policy_hash(script: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+
+
+def replace_file(file: Path, content: bytes) -> None:
+    """Whoever reads the file sees the old or the new one, whole."""
+    file.parent.mkdir(exist_ok=True)
+    new = file.with_name(f".{file.name}.new")
+    with new.open("wb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+    new.replace(file)

@@ -1,0 +1,22 @@
+WITH deciles AS (
+    SELECT
+        *,
+        sum(users) OVER (PARTITION BY measure) AS everyone,
+        everyone / getvariable('comparisons_min_group_size') AS room,
+        CASE WHEN room >= 150 THEN 10 WHEN room >= 20 THEN 5 ELSE 2 END AS groups
+    FROM channel_joint
+    WHERE basis = 'equal_size'
+)
+
+SELECT
+    measure,
+    (organic_decile - 1) * groups // 10 + 1 AS organic,
+    (programmed_decile - 1) * groups // 10 + 1 AS programmed,
+    sum(deciles.users)::BIGINT AS users,
+    sum(deciles.users) / everyone AS share,
+    groups AS _groups,
+    share_organic_broader AS _organic_broader
+FROM deciles
+JOIN channel_gap USING (measure)
+GROUP BY measure, organic, programmed, everyone, groups, share_organic_broader
+ORDER BY measure, organic, programmed

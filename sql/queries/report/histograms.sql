@@ -1,0 +1,61 @@
+WITH scores AS (
+    SELECT measure, score
+    FROM (SELECT richness::DOUBLE AS richness, shannon, herfindahl, berger_parker, gs_score FROM user_diversity)
+    UNPIVOT (score FOR measure IN (COLUMNS(*)))
+    WHERE list_contains(getvariable('measures'), measure)
+),
+
+spans AS (
+    SELECT measure, count(*) AS everyone, quantile_cont(score, [0.005, 0.5, 0.995]) AS ends
+    FROM scores
+    GROUP BY measure
+),
+
+-- Round widths, and fewer bins for fewer users.
+widths AS (
+    SELECT
+        *,
+        greatest(
+            (ends[3] - ends[1]) / least(30, everyone / (2 * getvariable('comparisons_min_group_size'))),
+            if(measure = 'richness', 1, 0.001)) AS least_width,
+        10 ** floor(log10(least_width)) AS unit,
+        unit * list_min([step FOR step IN [1, 2, 3, 4, 5, 10, 20] IF step * unit >= least_width]) AS width,
+        floor(ends[1] / width + 1e-9) AS lowest,
+        floor(ends[3] / width + 1e-9) AS highest
+    FROM spans
+),
+
+bins AS (
+    SELECT
+        measure,
+        bin,
+        count(*) AS users,
+        count(*) >= getvariable('comparisons_min_group_size') AS large
+    FROM (
+        SELECT measure, least(greatest(floor(score / width + 1e-9), lowest), highest) AS bin
+        FROM scores JOIN widths USING (measure))
+    GROUP BY measure, bin
+),
+
+-- The small bins at each end make one wide bar.
+bars AS (
+    SELECT
+        *,
+        min(bin) FILTER (large) OVER (PARTITION BY measure) AS first_large,
+        max(bin) FILTER (large) OVER (PARTITION BY measure) AS last_large,
+        least(greatest(bin, first_large - 1), last_large + 1) AS bar
+    FROM bins
+)
+
+SELECT
+    measure,
+    least(min(bin), bar) * width AS bin_from,
+    (greatest(max(bin), bar) + 1) * width AS bin_to,
+    sum(users)::BIGINT AS users,
+    sum(users) / everyone AS share,
+    share * width / (bin_to - bin_from) AS _height,
+    ends[2] AS _median
+FROM bars
+JOIN widths USING (measure)
+GROUP BY measure, bar, width, everyone, ends
+ORDER BY measure, bin_from

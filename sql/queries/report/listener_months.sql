@@ -1,0 +1,15 @@
+SELECT
+    level,
+    month,
+    months.plays,
+    herfindahl_at_size AS effective,
+    -- Rates are given where most of the month has enough history behind it.
+    if(settled_plays > exposure.plays / 2, discovery_rate, NULL) AS first_listens,
+    if(settled_plays > exposure.plays / 2, repeat_rate, NULL) AS repeats,
+    12 * year(month) + month(month) - row_number() OVER (ORDER BY month) AS _stretch,
+    1 AS users
+FROM user_month_level_diversity AS months
+JOIN exposure ON (grain, channel, first_day) = ('month', 'all', month)
+WHERE herfindahl_at_size IS NOT NULL
+    AND level = (SELECT min(level) FROM user_month_level_diversity WHERE herfindahl_at_size IS NOT NULL)
+ORDER BY month

@@ -1,0 +1,14 @@
+SELECT
+    outcome,
+    measure,
+    coalesce(activity_group::VARCHAR, 'all') AS activity,
+    breadth_group AS breadth,
+    users,
+    rate,
+    rate_low,
+    rate_high
+FROM outcome_rates
+WHERE attribute = 'all'
+    AND breadth_group IS NOT NULL
+    AND measure = (SELECT min(measure) FROM outcome_rates)
+ORDER BY outcome, activity_group, breadth
