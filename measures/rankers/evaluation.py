@@ -14,7 +14,7 @@ from earspan.measures.rankers.inputs import Listeners, Songs, rows_of
 from earspan.measures.rankers.lineup import NO_ITEM, Lineup
 from earspan.measures.space import Space
 
-TRADE_OFFS = (0.0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+TRADE_OFFS = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 METRICS = ("recall", "ndcg", "gs_score", "herfindahl")
 SEGMENTS = ("specialists", "generalists", "all")
 SPECIALIST, GENERALIST, UNPLACED = range(3)

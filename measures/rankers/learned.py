@@ -14,9 +14,9 @@ from earspan.measures.rankers.inputs import Listeners, Songs, rows_of, with_valu
 HIDDEN_UNITS = 32
 EPOCHS = 8
 BATCH = 512
-PENALTY = 0.1
-UNPLAYED_PER_PLAYED = 4
-FEWEST_PLAYED, MOST_PLAYED = 20, 30_000
+PENALTY = 0.002
+UNPLAYED_PER_PLAYED = 8
+FEWEST_PLAYED, MOST_PLAYED = 20, 25_000
 PAIRS_AT_ONCE = 10_000
 TARGET_SHARE = 0.2
 
@@ -151,7 +151,7 @@ def _train(
     batch = min(BATCH, len(table) // 32 + 1)
     network = MLPClassifier(
         (HIDDEN_UNITS,),
-        alpha=PENALTY,
+        alpha=PENALTY * batch,  # scikit-learn divides it by the batch size
         batch_size=batch,
         learning_rate_init=0.003,
         max_iter=EPOCHS,

@@ -166,8 +166,10 @@ def _calibrated(
             value = np.where(np.isfinite(worth[user, variant]), np.inf, -np.inf)
             renewed = np.full(size, -1)
             step = 0
-            while step < length and value.max() > -np.inf:
+            while step < length:
                 place = value.argmax()
+                if value[place] == -np.inf:
+                    break
                 first, stop = starts[items[user, place]], starts[items[user, place] + 1]
                 if renewed[place] == step:
                     for edge in range(first, stop):
@@ -179,7 +181,7 @@ def _calibrated(
                 for edge in range(first, stop):
                     if taste[user, tags[edge]] > 0:
                         added = (1 - SMOOTHING) * tag_shares[edge] / listed[tags[edge]]
-                        gain += length * taste[user, tags[edge]] * np.log1p(added)
+                        gain += length * taste[user, tags[edge]] * np.log(1 + added)
                 value[place] = worth[user, variant, place] + trade_offs[user, variant] * gain
                 renewed[place] = step
     return chosen
