@@ -12,7 +12,6 @@ from earspan.measures.rankers.learned import Learned
 from earspan.measures.rankers.simple import Popularity, Relevance
 
 NO_ITEM = -1
-POOL_PER_PLACE = 5
 CELLS_PER_BLOCK = 2_000_000
 RERANKERS = {
     "diversity_aware": rerank.diversity_aware,
@@ -38,9 +37,13 @@ class Lineup:
         possible = {"diversity_aware": vectors or tags, "mmr": vectors, "tag_calibrated": tags}
         return [name for name in RERANKERS if possible[name] and self.learned]
 
+    @property
+    def pool_size(self) -> int:
+        """How many of the learned ranker's best songs a re-ranker chooses from."""
+        return min(max(100, 5 * self.length), len(self.candidates))
+
     def blocks(self, users: int) -> Iterator[Integers]:
-        pool = min(POOL_PER_PLACE * self.length, len(self.candidates))
-        cells = max(len(self.candidates), pool**2, self.songs.tags.shape[1], 1)
+        cells = max(len(self.candidates), self.pool_size**2, self.songs.tags.shape[1], 1)
         size = max(1, CELLS_PER_BLOCK // cells)
         return (np.arange(start, min(users, start + size)) for start in range(0, users, size))
 
@@ -66,7 +69,7 @@ class Lineup:
             for name, ranker in plain.items()
         }
         if self.learned:
-            items, scores = self.top(self.learned, listeners, POOL_PER_PLACE * self.length)
+            items, scores = self.top(self.learned, listeners, self.pool_size)
             found["learned"] = items[:, None, : self.length]
             length = min(self.length, items.shape[1])
             pool = rerank.Pool(self.songs, listeners.plays, np.maximum(items, 0), scores, length)

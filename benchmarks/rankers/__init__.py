@@ -1,0 +1,1 @@
+"""Every ranker on public data, beside rankers from outside."""
