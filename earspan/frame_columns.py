@@ -37,7 +37,7 @@ def plain_table(frame: pd.DataFrame, name: str, settings: Settings) -> pa.Table:
 def _cells(values: "pd.Series[Any]", column: str, name: str) -> pa.Array:
     try:
         cells = pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):  # mixed types, such as 1 and "a"
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):  # such as 1 beside "a"
         cells = pa.array(map(_text, values), pa.string())
     if pa.types.is_dictionary(cells.type):
         cells = cells.cast(cells.type.value_type)
@@ -60,4 +60,5 @@ def _cells(values: "pd.Series[Any]", column: str, name: str) -> pa.Array:
 def _text(value: object) -> str | None:
     if value is None or value is pd.NA or value is pd.NaT or value != value:
         return None
-    return str(value).removesuffix(".0") if isinstance(value, Real) else str(value)
+    text = str(value).encode(errors="backslashreplace").decode()
+    return text.removesuffix(".0") if isinstance(value, Real) else text

@@ -96,10 +96,7 @@ def _graph(frames: dict[str, pd.DataFrame], steps: Sequence[str], settings: Sett
 @contextmanager
 def _temporary_project(tables: dict[str, pa.Table], settings: Settings) -> Iterator[Build]:
     """A project of these inputs, in a private folder that is removed afterwards."""
-    sources = tuple(
-        Source.model_validate({"format": "plain", "path": f"{name}.parquet", "input": name})
-        for name in tables
-    )
+    sources = tuple(_source(name, table) for name, table in tables.items())
     settings = settings.model_copy(update={"sources": sources, "columns": {}})
     with TemporaryDirectory() as name, new_session(settings.timezone) as db:
         folder = Path(name).resolve()
@@ -116,6 +113,17 @@ def _temporary_project(tables: dict[str, pa.Table], settings: Settings) -> Itera
             raise EarspanError(message) from None
 
 
+def _source(name: str, table: pa.Table) -> Source:
+    # The reader sees numbers as text, and might take the point in 1.234 to set off thousands.
+    has_fractions = any(
+        pa.types.is_floating(kind) or pa.types.is_decimal(kind) for kind in table.schema.types
+    )
+    reading = {"decimal": "point"} if has_fractions else {}
+    return Source.model_validate(
+        {"format": "plain", "path": f"{name}.parquet", "input": name, "reading": reading}
+    )
+
+
 def _run(build: Build, *step_names: str) -> None:
     for step in (STEPS[name] for name in step_names):
         step.write(build)
@@ -127,8 +135,8 @@ def _check(db: Connection, table: Table) -> None:
     for seen in profile(db, table):
         high = np.inf if seen.high is None else seen.high
         if seen.value is None or not (seen.low or 0) <= seen.value <= high:
-            broken = f"{table.name} breaks the rule that {seen.rule.name}: {seen.in_words()}."
-            message = f"{broken} {seen.note or ''}".strip()
+            found = seen.note or f"{table.name} has {seen.in_words()}."
+            message = f"{found} The rule is that {seen.rule.name}."
             if is_blocking(seen.rule):
                 raise EarspanError(message)
             warn(message)
