@@ -151,12 +151,8 @@ def _transaction(db: Connection) -> Iterator[None]:
             "SELECT table_name FROM duckdb_tables() WHERE temporary"
         ).fetchall():
             db.execute(f"DROP TABLE temp.{name}")
-    except BaseException as error:
+    except BaseException:
         with suppress(duckdb.Error):  # a full disk takes the database down, transaction and all
             db.execute("ROLLBACK")
-        if isinstance(error, duckdb.OutOfMemoryException):
-            raise EarspanError(
-                "DuckDB ran out of memory. Raise the setting memory_limit."
-            ) from None
         raise
     db.execute("COMMIT")

@@ -4,6 +4,8 @@ import gc
 import json
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -12,8 +14,10 @@ import typer
 
 from earspan.errors import EarspanError
 from earspan.orchestration.arguments import Assignments, Folder
+from earspan.orchestration.assign_command import assign
 from earspan.orchestration.download_command import download
 from earspan.orchestration.exclusions import change_exclusions
+from earspan.orchestration.failures import explained
 from earspan.orchestration.sql_command import sql
 from earspan.orchestration.terminal import err, out, printable, progress_display, section
 from earspan.project import SETTINGS_FILE, Project
@@ -32,6 +36,15 @@ app = typer.Typer(
 
 def _day(flag: str, help: str) -> object:
     return typer.Option(flag, metavar="DATE", formats=["%Y-%m-%d"], help=help)
+
+
+@contextmanager
+def _saying_if_interrupted() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        err.print("Stopped. The warehouse is whole, and the next run continues from here.")
+        raise
 
 
 @app.command()
@@ -114,7 +127,7 @@ def run(
     if not (first or last or refit or rankers or cluster) and is_settled(project):
         err.print("Nothing has changed since the last run.")
     else:
-        with progress_display() as progress:
+        with _saying_if_interrupted(), progress_display() as progress:
             from earspan.orchestration.launch import run_project
 
             run_project(
@@ -188,6 +201,7 @@ def simulate(
 
 app.command()(sql)
 app.command()(download)
+app.command()(assign)
 
 
 def main() -> None:
@@ -195,7 +209,10 @@ def main() -> None:
     gc.set_threshold(50_000, 20)
     try:
         app()
-    except (EarspanError, OSError) as error:
+    except Exception as cause:
+        error = explained(cause) or cause
+        if not isinstance(error, EarspanError | OSError):
+            raise
         detail = getattr(error, "private", "")
         err.print(printable(f"Error: {error}\n{detail}".strip()), style="red")
         sys.exit(1)

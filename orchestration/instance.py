@@ -14,7 +14,9 @@ def dagster_home(project: Project) -> Path:
     home = project.state / "dagster"
     home.mkdir(parents=True, exist_ok=True)
     if not (home / "dagster.yaml").exists():
-        shutil.copyfile(Path(__file__).with_name("dagster.yaml"), home / "dagster.yaml")
+        # In one step: cut short by a kill or a full disk, it would leave telemetry on.
+        unfinished = shutil.copyfile(Path(__file__).with_name("dagster.yaml"), home / "new.yaml")
+        unfinished.replace(home / "dagster.yaml")
     return home
 
 

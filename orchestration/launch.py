@@ -3,11 +3,13 @@
 from datetime import date
 from uuid import uuid4
 
+import dagster as dg
+
 from earspan.errors import EarspanError
 from earspan.orchestration.day_range import record_days
 from earspan.orchestration.definitions import MAIN_JOB, definitions
 from earspan.orchestration.instance import open_instance
-from earspan.orchestration.liveness import alive
+from earspan.orchestration.liveness import alive, end_killed_runs
 from earspan.orchestration.partitions import Partitions, partitions_of
 from earspan.orchestration.session import CLUSTER_TAG, REFIT_TAG, Observer
 from earspan.project import Progress, Project
@@ -53,26 +55,44 @@ def run_project(
         wait_until_written(project, progress)
         days = record_days(project, Staging(project, progress))
         instance = open_instance(project)
-    watcher, run_id = _Watcher(progress), str(uuid4())
-    with instance, alive(project, run_id):
+    watcher = _Watcher(progress)
+    with instance:
         tags = _range_tags(partitions_of(project, days), first, last)
         tags |= {REFIT_TAG: "true"} if refit else {}
         tags |= {} if cluster is None else {CLUSTER_TAG: cluster}
         job = definitions(project, days, watcher, rankers=rankers).resolve_job_def(MAIN_JOB)
-        result = job.execute_in_process(
-            QUIET, instance=instance, raise_on_error=False, tags=tags, run_id=run_id
-        )
+        result = _execute(project, job, instance, tags)
+    failures = [
+        error
+        for event in result.all_events
+        if (error := getattr(event.event_specific_data, "error", None))
+    ]
+    if any("Interrupt" in (error.cls_name or "") for error in failures):
+        raise KeyboardInterrupt
     if watcher.errors:
         messages = dict.fromkeys(map(str, watcher.errors))
         raise EarspanError("\n".join(messages), private=watcher.errors[0].private)
     if not result.success:
-        failures = [event.step_failure_data.error for event in result.get_step_failure_events()]
-        raise RuntimeError("\n".join(["The run failed.", *(e.to_string() for e in failures if e)]))
+        raise RuntimeError("\n".join(["The run failed.", *(e.to_string() for e in failures)]))
     if not watcher.has_published:
         raise EarspanError(
             "The tables are built but not published, because a backfill from the UI is under way. "
             "Let it finish in `earspan ui`, or run without --from and --to."
         )
+
+
+def _execute(
+    project: Project, job: dg.JobDefinition, instance: dg.DagsterInstance, tags: dict[str, str]
+) -> dg.ExecuteInProcessResult:
+    run_id = str(uuid4())
+    try:
+        with alive(project, run_id):
+            return job.execute_in_process(
+                QUIET, instance=instance, raise_on_error=False, tags=tags, run_id=run_id
+            )
+    except KeyboardInterrupt:  # before Dagster began to catch it
+        end_killed_runs(project, instance)
+        raise
 
 
 def _range_tags(

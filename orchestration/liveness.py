@@ -12,21 +12,22 @@ from filelock import FileLock, Timeout
 
 from earspan.project import Project
 
-KILLED = "Its process was killed. The next run continues from the steps that had finished."
+KILLED = "Its process was stopped. The next run continues from the steps that had finished."
 
 
 @contextmanager
 def alive(project: Project, run_id: str) -> Iterator[None]:
+    """After an exception the file stays, as after a kill: Dagster may not have heard of the end."""
     project.running.mkdir(parents=True, exist_ok=True)
     sign = FileLock(project.running / run_id, thread_local=False)
     with _guard(project):
         sign.acquire()
     try:
         yield
-    finally:
         with _guard(project):
-            sign.release()
             Path(sign.lock_file).unlink(missing_ok=True)
+    finally:
+        sign.release()
 
 
 def end_killed_runs(project: Project, instance: dg.DagsterInstance) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import dagster as dg
+import duckdb
 
 from earspan.assets import status
 from earspan.assets.recipes import code_version
@@ -54,6 +55,8 @@ def step_asset(
         session: Session = context.resources.session
         try:
             yield from _execute(step, context, session, _window(context, partitions))
+        except duckdb.InterruptException:
+            raise dg.DagsterExecutionInterruptedError from None
         except Exception as cause:
             if (error := explained(cause)) is None:
                 raise

@@ -7,6 +7,7 @@ import pytest
 
 from earspan.project import Project
 from earspan.settings import Settings
+from earspan.settings.refresh import Refresh
 from tests.support import change_setting, project_from, write_files
 
 EVENTS = "user_id,item_id\nu,a\n"
@@ -38,7 +39,7 @@ def test_init_takes_several_paths_and_settings(tmp_path, cli):
 
 def test_written_settings_read_back_as_the_defaults(tmp_path):
     settings = Project.open(project_from(tmp_path, events=EVENTS)).settings
-    assert settings.model_copy(update={"sources": ()}) == Settings()
+    assert settings.model_copy(update={"sources": (), "refresh": Refresh()}) == Settings()
     assert settings.sources[0].path == "input/events.csv"
 
 
