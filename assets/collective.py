@@ -1,19 +1,19 @@
 """Individual against collective diversity, per period and channel."""
 
 from dataclasses import replace
-from functools import partial, reduce
-from operator import add
-from typing import Any
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from earspan.assets import graph, streams
+from earspan.assets import graph, walks
+from earspan.assets.shards import Shards
 from earspan.assets.step import Build
+from earspan.assets.streams import Shard
 from earspan.measures import collective
 from earspan.measures.arrays import Floats
 from earspan.measures.collective import Pool
-from earspan.measures.hill import profile_orders
 from earspan.measures.slices import Slice, cut
 from earspan.measures.walk import TagWalk
 from earspan.sql import writing
@@ -23,23 +23,18 @@ from earspan.sql.tables.collective import COLLECTIVE_DIVERSITY
 Pools = dict[tuple[Slice, str], Pool]
 
 
-def write(build: Build, walk: TagWalk) -> None:
+def write(shards: Shards, walk: TagWalk, orders: Floats, pools: Pools) -> None:
+    build = shards.build
     writing.create(build.db, COLLECTIVE_DIVERSITY)
     if not walk.has_tags:
         return
-    orders = profile_orders(build.settings.diversity.orders)
-    rows = pd.concat([*_user_side(build, walk, orders), _tag_side(build, walk, orders)])
+    rows = pd.concat([*_user_side(build, orders, pools), _tag_side(shards, walk, orders)])
     columns = [column.name for column in COLLECTIVE_DIVERSITY.columns]
     writing.append(build.db, COLLECTIVE_DIVERSITY, rows.reindex(columns=columns))
 
 
-def _user_side(build: Build, walk: TagWalk, orders: Floats) -> list[pd.DataFrame]:
+def _user_side(build: Build, orders: Floats, pools: Pools) -> list[pd.DataFrame]:
     comparisons = build.settings.comparisons
-    pools: Pools = {}
-    work = partial(_pool_shard, walk, orders, comparisons.min_streams)
-    for shard in graph.map_sessions(build, streams.QUERY, work, "pooling users"):
-        for key, pool in shard.items():
-            pools[key] = pools[key] + pool if key in pools else pool
     frames = []
     for part in sorted({part for part, _ in pools}):
         whole, compared = pools[part, "whole"], pools.get((part, "compared"))
@@ -50,8 +45,8 @@ def _user_side(build: Build, walk: TagWalk, orders: Floats) -> list[pd.DataFrame
     return frames
 
 
-def _pool_shard(walk: TagWalk, orders: Floats, fewest: int, rows: dict[str, Any]) -> Pools:
-    shard = streams.Shard.of(rows, walk.tagged > 0)
+def pool_shard(shard: Shard, walk: TagWalk, orders: Floats, fewest: int) -> Pools:
+    """From tagged streams."""
     slices = dict(cut(shard.month, shard.streams.side))
     pools: Pools = {}
     for part, own in slices.items():
@@ -68,12 +63,13 @@ def _pool_shard(walk: TagWalk, orders: Floats, fewest: int, rows: dict[str, Any]
     return pools
 
 
-def _tag_side(build: Build, walk: TagWalk, orders: Floats) -> pd.DataFrame:
-    parts = graph.map_shards(
-        lambda plays: (walk.profiles(plays, orders)[1], walk.pooled_audience(plays)),
-        (plays for _, plays in graph.tagged_shards(build, walk)),
-    )
-    audiences, pooled = zip(*parts, strict=True)
-    tags = reduce(add, audiences).diversity()
-    columns = collective.partition(tags[~np.isnan(tags[:, 0])], np.concatenate(pooled), orders)
+def _tag_side(shards: Shards, walk: TagWalk, orders: Floats) -> pd.DataFrame:
+    profiles = "SELECT diversity FROM tag_profiles ORDER BY tag_key, hill_order"
+    tags = graph.arrays(shards.build, profiles)["diversity"].reshape(-1, len(orders))
+    pooled = shards.map(partial(_reached, walk.pooled_audiences()), "pooling audiences")
+    columns = collective.partition(tags, np.concatenate([*pooled]), orders)
     return pd.DataFrame({"side": "tag", **Slice().labels(), **columns})
+
+
+def _reached(per_play: Floats, file: Path) -> Floats:
+    return np.asarray(walks.plays_of(per_play, file)[1] @ per_play)

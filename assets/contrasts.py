@@ -1,6 +1,7 @@
 """Channels in depth: by period, by kind, by context, and against the total."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -9,30 +10,38 @@ import pandas as pd
 
 from earspan.assets.step import Build, Step
 from earspan.assets.study import READS, Study, first_day
+from earspan.measures.channel_gap import Measure
 from earspan.measures.contrasts import Contrast, compare_slices, contrast_summary, contrasts
 from earspan.measures.log import Log, Periods
+from earspan.sql import writing
+from earspan.sql.database import scalar
 from earspan.sql.tables.study import CHANNEL_CONTRASTS
 
 
 def _write(build: Build) -> None:
+    if not scalar(build.db, "SELECT count(*) FROM contexts WHERE channel <> 'unknown'"):
+        return writing.create(build.db, CHANNEL_CONTRASTS)
     study, settings = Study(build), build.settings.comparisons
     wanted = list(product(contrasts(study.contexts), study.measures))
-
-    def compare(log: Log) -> list[dict[str, Any]]:
-        by_grain = {grain: Periods(log, grain) for grain in {c.grain for c, _ in wanted}}
-        results = []
-        for contrast, measure in wanted:
-            periods = by_grain[contrast.grain]
-            scores = compare_slices(periods, contrast, measure, settings.min_streams)
-            results.append({"user": periods.user, "period": periods.period, **scores})
-        return results
-
+    compare = partial(_compare, wanted, settings.min_streams)
     shards = study.map_logs(compare, "comparing contexts") if wanted else []
     rows: list[dict[str, object]] = []
     for (contrast, measure), *parts in zip(wanted, *shards, strict=True) if shards else ():
         units = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         rows += _summaries(study, contrast, measure.name, units, settings.min_group_size)
     build.replace(CHANNEL_CONTRASTS, pd.DataFrame(rows))
+
+
+def _compare(
+    wanted: list[tuple[Contrast, Measure]], min_streams: int, log: Log
+) -> list[dict[str, Any]]:
+    by_grain = {grain: Periods(log, grain) for grain in {contrast.grain for contrast, _ in wanted}}
+    results = []
+    for contrast, measure in wanted:
+        periods = by_grain[contrast.grain]
+        scores = compare_slices(periods, contrast, measure, min_streams)
+        results.append({"user": periods.user, "period": periods.period, **scores})
+    return results
 
 
 def _summaries(
@@ -56,4 +65,4 @@ def _summaries(
                 yield {**segment, **labels, **summary}
 
 
-GROUPS = {"channels": (Step((CHANNEL_CONTRASTS,), _write, reads=READS),)}
+GROUPS = {"channels": (Step((CHANNEL_CONTRASTS,), _write, reads=(*READS, "contexts")),)}

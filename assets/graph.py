@@ -11,10 +11,8 @@ import numpy as np
 import pandas as pd
 
 from earspan.assets.step import Build
-from earspan.measures.arrays import Floats, Integers, Matrix, matrix
-from earspan.measures.listeners import by_user
+from earspan.measures.arrays import Floats, Matrix, matrix
 from earspan.measures.space import Space
-from earspan.measures.walk import ItemTotals, TagWalk
 from earspan.sql import files
 from earspan.sql.database import scalar, set_variables
 
@@ -40,11 +38,14 @@ class Catalogue:
 
     @classmethod
     def load(cls, build: Build) -> Self:
-        items = scalar(build.db, "SELECT count(*) FROM item_index")
-        tags = scalar(build.db, "SELECT count(*) FROM tag_vocabulary")
-        edges = arrays(build, files.query("graph/edges"))
-        weights = matrix(edges["item_index"], edges["tag_index"], edges["weight"], (items, tags))
-        return cls(weights, Space(item_vectors(build)))
+        return cls(tag_weights(build), Space(item_vectors(build)))
+
+
+def tag_weights(build: Build) -> Matrix:
+    items = scalar(build.db, "SELECT count(*) FROM item_index")
+    tags = scalar(build.db, "SELECT count(*) FROM tag_vocabulary")
+    edges = arrays(build, files.query("graph/edges"))
+    return matrix(edges["item_index"], edges["tag_index"], edges["weight"], (items, tags))
 
 
 def item_vectors(build: Build) -> Floats:
@@ -61,35 +62,6 @@ def index(build: Build) -> None:
     set_variables(build.db, events_per_shard=EVENTS_PER_SHARD)
     build.temporary("user_index", "graph/user_index")
     build.temporary("item_index", "graph/item_index")
-
-
-def slice_walk(build: Build, catalogue: Catalogue, slice_value: str) -> TagWalk:
-    """The walk over one slice of the temporary table `links`."""
-    found = arrays(build, files.query("graph/item_totals"), slice_value)
-    played = found.pop("item_index")
-    totals = {
-        name: np.bincount(played, values, catalogue.size).astype(np.float64)
-        for name, values in found.items()
-    }
-    return TagWalk(catalogue.weights, ItemTotals(**totals))
-
-
-def whole_graph(build: Build) -> tuple[Catalogue, TagWalk]:
-    """Index the tables and make `links` for all the listening, as one slice."""
-    index(build)
-    set_variables(build.db, slicing="overall")
-    build.temporary("links", "graph/links")
-    catalogue = Catalogue.load(build)
-    return catalogue, slice_walk(build, catalogue, "")
-
-
-def tagged_shards(build: Build, walk: TagWalk) -> Iterator[tuple[Integers, Matrix]]:
-    """After `whole_graph`: each shard's users who are in the walk, and their tagged plays."""
-    links = "SELECT user_index, item_index, plays FROM links WHERE shard = ? AND plays > 0"
-    for shard in arrays(build, "SELECT DISTINCT shard FROM links ORDER BY shard")["shard"].tolist():
-        user, item, plays = arrays(build, links, shard).values()
-        if (kept := walk.tagged[item] > 0).any():
-            yield by_user(user[kept], item[kept], plays[kept], len(walk.tagged))
 
 
 def tag_keys(build: Build) -> pd.DataFrame:

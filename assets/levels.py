@@ -2,43 +2,45 @@
 
 from functools import partial
 from itertools import product
-from typing import Any
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from earspan.assets import graph
+from earspan.assets.shard_files import read_streams, where
+from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step
+from earspan.measures.arrays import Integers, run_starts
 from earspan.measures.levels import draws_for, level_diversity
 from earspan.sql import writing
-from earspan.sql.schema import Table
 from earspan.sql.tables.levels import LEVEL, LEVEL_TABLES
+
+_COLUMNS = ("user", "session", "time", "month", "item", "plays", "ms_played", "user_seed")
 
 
 def _write(build: Build) -> None:
-    graph.index(build)
-    build.temporary("sessions", "graph/sessions")
-    build.temporary("artist_index", "graph/artist_index")
-    user_ids = graph.user_ids(build)
+    shards = Shards(build)
     for table in LEVEL_TABLES.values():
         writing.create(build.db, table)
-    measure = partial(_measure, build.settings.diversity.sample_size, draws_for(len(user_ids)))
-    for frames in graph.map_sessions(build, "graph/level_streams", measure, "counting artists"):
-        for table, users in frames:
-            writing.append(build.db, table, users.join(user_ids))
+    size, draws = build.settings.diversity.sample_size, draws_for(len(shards.user_ids))
+    for frames in shards.map(partial(_measure, shards.artists(), size, draws), "counting artists"):
+        for period, users in frames:
+            writing.append(build.db, LEVEL_TABLES[period], shards.named(users))
 
 
-def _measure(size: int, draws: int, shard: dict[str, Any]) -> list[tuple[Table, pd.DataFrame]]:
+def _measure(
+    artists: Integers, size: int, draws: int, file: Path
+) -> list[tuple[str | None, pd.DataFrame]]:
+    shard = read_streams(file, *_COLUMNS)
+    shard |= {"artist": artists[shard["item"]], "year": shard["month"] // 12}
     frames = []
-    for (period, table), level in product(LEVEL_TABLES.items(), LEVEL.allowed):
+    for period, level in product(LEVEL_TABLES, LEVEL.allowed):
         known = (shard[level] >= 0) & (shard[period or "user"] >= 0)
         if not known.any():
             continue
-        rows = {name: column[known] for name, column in shard.items()}
-        group = rows[period or "user"]
-        first = np.flatnonzero(np.diff(rows["user"], prepend=-1) | np.diff(group, prepend=-1))
+        rows = where(shard, known)
+        starts = run_starts(rows["user"], rows[period or "user"])
         columns = level_diversity(
-            np.append(first, len(group)),
+            starts,
             rows[level],
             rows["session"],
             rows["time"],
@@ -48,9 +50,10 @@ def _measure(size: int, draws: int, shard: dict[str, Any]) -> list[tuple[Table, 
             size,
             draws,
         )
-        labels = {"year": rows["year"][first], "month": rows["month"][first].astype("M8[M]")}
-        frame = pd.DataFrame(columns | labels, index=rows["user"][first])
-        frames.append((table, frame.assign(level=level)))
+        month = rows["month"][starts[:-1]]
+        labels = {"year": 1970 + month // 12, "month": month.astype("M8[M]")}
+        frame = pd.DataFrame(columns | labels, index=rows["user"][starts[:-1]])
+        frames.append((period, frame.assign(level=level)))
     return frames
 
 

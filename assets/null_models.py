@@ -1,15 +1,17 @@
 """The four null models for users and for tags, and the causes of users' narrowness."""
 
-from functools import reduce
+from functools import partial, reduce
 from operator import add
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from earspan.assets import graph
+from earspan.assets import graph, walks
+from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step
-from earspan.measures.arrays import Integers, Matrix
-from earspan.measures.narrowness import against_everyone, item_shares, narrowness, without_taste
+from earspan.measures.arrays import Floats, Integers
+from earspan.measures.narrowness import Everyone, item_shares, narrowness, without_taste
 from earspan.measures.null_models import MODELS, same_object, with_null_models
 from earspan.measures.walk import AudienceSums, TagWalk
 from earspan.sql import writing
@@ -21,32 +23,39 @@ TABLES = (USER_NULL_MODELS, TAG_NULL_MODELS, NARROWNESS)
 def _write(build: Build) -> None:
     for table in TABLES:
         writing.create(build.db, table)
-    catalogue, walk = graph.whole_graph(build)
+    shards = Shards(build)
+    weights = walks.tag_weights(shards)
+    walk = TagWalk(weights, walks.item_totals(shards))
     users = pd.DataFrame(columns=[*MODELS, "tie_chance", "without_taste"])
     if walk.has_tags:
-        users, audience = _measure(build, walk)
-        items_per_tag = np.bincount(catalogue.weights.indices)
+        users, audience = _measure(shards, walk)
+        items_per_tag = np.bincount(weights.indices)
         users = without_taste(with_null_models(users, items_per_tag, build.settings.seed))
         _write_tags(build, walk, audience, users["links"].to_numpy())
         if len(users) > 1:
             causes = narrowness(users, int(np.count_nonzero(items_per_tag)))
             writing.append(build.db, NARROWNESS, causes)
-    writing.append(build.db, USER_NULL_MODELS, graph.user_ids(build).join(users))
+    writing.append(build.db, USER_NULL_MODELS, shards.named(users.reindex(shards.user_ids.index)))
 
 
-def _measure(build: Build, walk: TagWalk) -> tuple[pd.DataFrame, AudienceSums]:
-    pooled_shares = reduce(add, (item_shares(p) for _, p in graph.tagged_shards(build, walk)))
-
-    def measure(shard: tuple[Integers, Matrix]) -> tuple[pd.DataFrame, AudienceSums]:
-        users, plays = shard
-        columns, audience = walk.users(plays)
-        frame = pd.DataFrame(columns | against_everyone(plays, pooled_shares, walk), index=users)
-        return frame.assign(same=same_object(plays, walk), links=np.diff(plays.indptr)), audience
-
-    frames, audiences = zip(
-        *graph.map_shards(measure, graph.tagged_shards(build, walk)), strict=True
-    )
+def _measure(shards: Shards, walk: TagWalk) -> tuple[pd.DataFrame, AudienceSums]:
+    shares = reduce(add, shards.map(partial(_shares, walk.tagged), "pooling shares"))
+    work = partial(_measure_shard, walk, Everyone(shares, walk))
+    frames, audiences = zip(*shards.map(work, "fitting null models"), strict=True)
     return pd.concat(frames), reduce(add, audiences)
+
+
+def _shares(tagged: Floats, file: Path) -> Floats:
+    return item_shares(walks.plays_of(tagged, file)[1])
+
+
+def _measure_shard(
+    walk: TagWalk, everyone: Everyone, file: Path
+) -> tuple[pd.DataFrame, AudienceSums]:
+    users, plays = walks.plays_of(walk.tagged, file)
+    columns, audience = walk.users(plays)
+    frame = pd.DataFrame(columns | everyone.against(plays), index=users)
+    return frame.assign(same=same_object(plays, walk), links=np.diff(plays.indptr)), audience
 
 
 def _write_tags(build: Build, walk: TagWalk, audience: AudienceSums, links: Integers) -> None:

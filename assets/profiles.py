@@ -1,64 +1,78 @@
 """Diversity of users and tags at any order, calibrated by rewiring if the settings ask."""
 
-from functools import reduce
+from functools import partial, reduce
 from operator import add
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from earspan.assets import graph
+from earspan.assets import graph, walks
+from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step
-from earspan.measures.arrays import Floats, Integers, Matrix
+from earspan.measures.arrays import Columns, Floats, Integers
 from earspan.measures.hill import ProfileSums, profile_orders
 from earspan.measures.rewiring import Calibration, Rewiring
 from earspan.measures.walk import TagWalk
 from earspan.sql import writing
+from earspan.sql.schema import Table
 from earspan.sql.tables.profiles import TAG_PROFILES, USER_PROFILES
+
+NODES_AT_A_TIME = 200_000
 
 
 def _write(build: Build) -> None:
     writing.create(build.db, USER_PROFILES)
     writing.create(build.db, TAG_PROFILES)
-    _, walk = graph.whole_graph(build)
+    shards = Shards(build)
+    walk = walks.whole_walk(shards)
     if not walk.has_tags:
         return
     orders = profile_orders(build.settings.diversity.orders)
-
-    def measure(shard: tuple[Integers, Matrix]) -> tuple[Integers, Floats, ProfileSums]:
-        users, audiences = walk.profiles(shard[1], orders)
-        return shard[0], users.diversity(), audiences
-
-    parts = graph.map_shards(measure, graph.tagged_shards(build, walk))
+    parts = shards.map(partial(_measure, walk, orders), "drawing profiles")
     user_indices, user_parts, audiences = zip(*parts, strict=True)
     users, tags = np.concatenate(user_parts), reduce(add, audiences).diversity()
-    sides = zip(
-        (USER_PROFILES, TAG_PROFILES),
-        (graph.user_ids(build).iloc[np.concatenate(user_indices)], graph.tag_keys(build)),
-        (users, tags),
-        _calibrate(build, walk, orders, (users, tags)),
-        strict=True,
-    )
-    for table, names, observed, calibration in sides:
-        columns = {"diversity": observed} | calibration.columns()
-        rows = pd.DataFrame(
-            {name: values.ravel() for name, values in columns.items()},
-            index=names.index.repeat(len(orders)),
-        ).assign(hill_order=np.tile(orders, len(names)))
-        writing.append(build.db, table, rows.dropna(subset="diversity").join(names))
+    user_ids = shards.user_ids.iloc[np.concatenate(user_indices)]
+    for_users, for_tags = _calibrate(shards, walk, orders, (users, tags))
+    _append(build, USER_PROFILES, user_ids, orders, {"diversity": users} | for_users)
+    tag_keys = graph.tag_keys(build)["tag_key"]
+    _append(build, TAG_PROFILES, tag_keys, orders, {"diversity": tags} | for_tags)
+
+
+def _measure(walk: TagWalk, orders: Floats, file: Path) -> tuple[Integers, Floats, ProfileSums]:
+    users, plays = walks.plays_of(walk.tagged, file)
+    sums, audiences = walk.profiles(plays, orders)
+    return users, sums.diversity(), audiences
+
+
+def _append(
+    build: Build, table: Table, names: "pd.Series[str]", orders: Floats, columns: Columns
+) -> None:
+    """`columns` are nodes by orders."""
+    for first in range(0, len(names), NODES_AT_A_TIME):
+        own = slice(first, first + NODES_AT_A_TIME)
+        rows = pd.DataFrame({name: values[own].ravel() for name, values in columns.items()})
+        rows[table.key[0]] = names.iloc[own].array.repeat(len(orders))
+        rows["hill_order"] = np.resize(orders, len(rows))
+        rows = rows.reindex(columns=[column.name for column in table.columns])
+        writing.append(build.db, table, rows.dropna(subset="diversity"))
 
 
 def _calibrate(
-    build: Build, walk: TagWalk, orders: Floats, observed: tuple[Floats, Floats]
-) -> list[Calibration]:
+    shards: Shards, walk: TagWalk, orders: Floats, observed: tuple[Floats, Floats]
+) -> list[Columns]:
+    """Rewiring deals all links anew, so they are all in this machine's memory."""
+    build = shards.build
+    if not (shuffles := build.settings.diversity.shuffles):
+        return [{}, {}]
     calibrations = [Calibration(side, orders) for side in observed]
-    if shuffles := build.settings.diversity.shuffles:
-        shards = [plays for _, plays in graph.tagged_shards(build, walk)]
-        rewiring = Rewiring(shards, walk, orders, build.settings.seed)
-        for done, sides in enumerate(graph.map_shards(rewiring.diversity, range(shuffles)), 1):
-            build.progress(f"rewiring: shuffle {done} of {shuffles}")
-            for calibration, rewired in zip(calibrations, sides, strict=True):
-                calibration.add(rewired)
-    return calibrations
+    links = [walks.plays_of(walk.tagged, file)[1].sorted_indices() for file in shards.files]
+    rewiring = Rewiring(links, walk, orders, build.settings.seed)
+    for done, sides in enumerate(graph.map_shards(rewiring.diversity, range(shuffles)), 1):
+        build.progress(f"rewiring: shuffle {done} of {shuffles}")
+        for calibration, rewired in zip(calibrations, sides, strict=True):
+            calibration.add(rewired)
+    return [calibration.columns() for calibration in calibrations]
 
 
 GROUPS = {"walks": (Step((USER_PROFILES, TAG_PROFILES), _write, reads=graph.CHECKED_READS),)}

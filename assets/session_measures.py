@@ -1,20 +1,61 @@
-"""The measures that draw or count sessions. They are one step, so sessions are numbered once."""
+"""The measures that draw or count sessions. They are one step, so each shard is read once."""
 
-from earspan.assets import adjusted, collective, graph
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from earspan.assets import adjusted, collective, graph, walks
+from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step
+from earspan.assets.streams import Shard
+from earspan.measures.arrays import Floats
+from earspan.measures.hill import profile_orders
+from earspan.measures.levels import draws_for
+from earspan.measures.space import Space
+from earspan.measures.walk import TagWalk
 from earspan.sql.tables.adjusted import USER_ADJUSTED_DIVERSITY
 from earspan.sql.tables.collective import COLLECTIVE_DIVERSITY
 
 
+@dataclass(frozen=True)
+class _Measure:
+    walk: TagWalk
+    space: Space
+    orders: Floats
+    sample_size: int
+    draws: int
+    min_streams: int
+
+    def __call__(self, file: Path) -> tuple[pd.DataFrame, collective.Pools]:
+        shard = Shard.read(file)
+        tagged = shard.on(self.walk.tagged > 0)
+        users = adjusted.over_tags(tagged, self.walk, self.sample_size, self.draws).join(
+            adjusted.in_space(shard.on(self.space.has_vector), self.space), how="outer"
+        )
+        return users, collective.pool_shard(tagged, self.walk, self.orders, self.min_streams)
+
+
 def _write(build: Build) -> None:
-    _, walk = graph.whole_graph(build)
-    build.temporary("sessions", "graph/sessions")
-    adjusted.write(build, walk)
-    collective.write(build, walk)
-
-
-GROUPS = {
-    "walks": (
-        Step((USER_ADJUSTED_DIVERSITY, COLLECTIVE_DIVERSITY), _write, reads=graph.CHECKED_READS),
+    shards, settings = Shards(build), build.settings
+    measure = _Measure(
+        walks.whole_walk(shards),
+        Space(walks.item_vectors(shards)),
+        profile_orders(settings.diversity.orders),
+        settings.diversity.sample_size,
+        draws_for(len(shards.user_ids)),
+        settings.comparisons.min_streams,
     )
-}
+    frames, pools = [], collective.Pools()
+    with threadpool_limits(1):  # the shards already take every core
+        for users, parts in shards.map(measure, "adjusting for size"):
+            frames.append(users)
+            for key, pool in parts.items():
+                pools[key] = pools[key] + pool if key in pools else pool
+    adjusted.write(shards, frames)
+    collective.write(shards, measure.walk, measure.orders, pools)
+
+
+_READS = (*graph.CHECKED_READS, "tag_profiles")
+GROUPS = {"walks": (Step((USER_ADJUSTED_DIVERSITY, COLLECTIVE_DIVERSITY), _write, reads=_READS),)}

@@ -1,15 +1,15 @@
 """One shard's streams as arrays, for the measures that draw or count sessions."""
 
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from earspan.assets.shard_files import STREAM_COLUMNS, read_streams, streams_of
 from earspan.measures.arrays import Integers
 from earspan.measures.equal_size import Streams
-
-QUERY = "graph/slice_streams"
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,14 @@ class Shard:
     month: Integers
 
     @classmethod
-    def of(cls, rows: dict[str, Any], items: NDArray[np.bool_]) -> Self:
-        """The rows of QUERY that are on these items."""
-        streams = Streams(**{field.name: rows[field.name] for field in fields(Streams)})
-        kept = items[rows["item"]]
-        return cls(streams.where(kept), rows["item"][kept], rows["month"][kept])
+    def read(cls, file: Path) -> Self:
+        rows = read_streams(file, *STREAM_COLUMNS, "item", "month")
+        return cls(streams_of(rows), rows["item"], rows["month"])
+
+    def on(self, items: NDArray[np.bool_]) -> Self:
+        if (kept := items[self.item]).all():
+            return self
+        return type(self)(self.streams.where(kept), self.item[kept], self.month[kept])
 
     def streams_at(self, rows: Integers) -> Streams:
         return Streams(**{name: column[rows] for name, column in vars(self.streams).items()})

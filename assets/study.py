@@ -1,10 +1,16 @@
 """What the steps that compare slices and periods of the listening start from."""
 
 from collections.abc import Callable
+from dataclasses import fields
 from datetime import date
+from functools import partial
+from pathlib import Path
 
-from earspan.assets import graph, segments
+from earspan.assets import graph, segments, walks
+from earspan.assets.shard_files import read_streams
+from earspan.assets.shards import Shards
 from earspan.assets.step import Build
+from earspan.measures.arrays import Integers
 from earspan.measures.channel_gap import breadth_measures
 from earspan.measures.log import PERIODS_PER_YEAR, Grain, Log
 
@@ -13,13 +19,15 @@ READS = tuple(dict.fromkeys((*graph.READS, *segments.READS, "periods")))
 
 class Study:
     def __init__(self, build: Build) -> None:
-        self._build = build
-        graph.index(build)
+        self._shards = shards = Shards(build)
+        shards.temporary("user_index", "context_list")
         build.temporary("context_index", "study/context_index")
         self.contexts = build.db.execute(
             "SELECT DISTINCT context_index, name, channel, kind FROM context_index ORDER BY ALL"
         ).fetchdf()
-        catalogue = graph.Catalogue.load(build)
+        numbers = "SELECT context_index FROM context_index ORDER BY context_number"
+        self._context_index = graph.arrays(build, numbers)["context_index"]
+        catalogue = walks.catalogue(shards)
         measures = breadth_measures(catalogue.weights, catalogue.space)
         self.measures = [measure for measure in measures if measure.scorable.any()]
         self.segments = segments.Segments(build)
@@ -27,15 +35,20 @@ class Study:
         self._complete = set(build.db.execute(complete).fetchall())
 
     def map_logs(self, work: Callable[[Log], graph.Result], activity: str) -> list[graph.Result]:
-        """`work` on each shard, in the order of the users. Nothing if no stream can be scored."""
+        """As `Shards.map`. Nothing if no stream can be scored."""
         if not self.measures:
             return []
-        build = self._build
-        build.temporary("sessions", "graph/sessions")
-        return [*graph.map_sessions(build, "study/log", lambda rows: work(Log(**rows)), activity)]
+        return [*self._shards.map(partial(_on_log, work, self._context_index), activity)]
 
     def is_complete(self, grain: Grain, *periods: int) -> bool:
         return all((grain, first_day(grain, period)) in self._complete for period in periods)
+
+
+def _on_log(
+    work: Callable[[Log], graph.Result], context_index: Integers, file: Path
+) -> graph.Result:
+    rows = read_streams(file, *(field.name for field in fields(Log)))
+    return work(Log(**rows | {"context": context_index[rows["context"]]}))
 
 
 def first_day(grain: Grain, period: int) -> date:

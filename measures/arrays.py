@@ -46,6 +46,47 @@ def matrix(
     return result
 
 
+def summed_runs(starts: Integers, columns: Integers, values: ArrayLike, width: int) -> Matrix:
+    """A row for each run, as `matrix` would give it, but unsorted: columns come as first seen."""
+    found = _summed_runs(starts, columns, np.asarray(values, dtype=np.float64), width)
+    return csr_array(found, shape=(len(starts) - 1, width))
+
+
+@compiled
+def _summed_runs(
+    starts: Integers, columns: Integers, values: Floats, width: int
+) -> tuple[Floats, Integers, Integers]:
+    sums, kept, ends = np.empty_like(values), np.empty_like(columns), np.zeros_like(starts)
+    place_of, count = np.full(width, -1), 0
+    for run in range(len(starts) - 1):
+        for row in range(starts[run], starts[run + 1]):
+            place = place_of[columns[row]]
+            if place >= ends[run]:
+                sums[place] += values[row]
+            elif values[row] != 0:
+                place_of[columns[row]], kept[count], sums[count] = count, columns[row], values[row]
+                count += 1
+        ends[run + 1] = count
+    return sums[:count], kept[:count], ends
+
+
+def with_values(pattern: Matrix, values: Floats) -> Matrix:
+    """Other values in the same places."""
+    return csr_array((values, pattern.indices, pattern.indptr), shape=pattern.shape)
+
+
+def run_starts(*columns: Integers) -> Integers:
+    """The first row of each run of rows that are equal in all these columns, and the end."""
+    is_start = np.ones(len(columns[0]) + 1, dtype=np.bool_)
+    is_start[1:-1] = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
+    return np.flatnonzero(is_start)
+
+
+def run_numbers(starts: Integers) -> Integers:
+    """For each row, which of these runs it is in."""
+    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+
+
 def ratio(numerator: ArrayLike, denominator: ArrayLike, otherwise: float = np.nan) -> Floats:
     top, bottom = np.broadcast_arrays(np.asarray(numerator), np.asarray(denominator))
     result = np.full(top.shape, otherwise, dtype=np.float64)

@@ -6,19 +6,21 @@ same link, or because two different links happen to lead to the same place.
 
 import numpy as np
 
-from earspan.measures.arrays import Floats, Matrix, ratio, snap
+from earspan.measures.arrays import Floats, ratio, snap
 
 
-def link_overlaps(item_to_tag: Matrix, listeners: Floats) -> tuple[float, float]:
-    """The chance of reaching one tag twice: from one random link, and from two different ones."""
+def link_overlaps(listeners: Floats, item_overlap: Floats, by_tag: Floats) -> tuple[float, float]:
+    """The chance of reaching one tag twice: from one random link, and from two different ones.
+
+    `by_tag` is where one step from every link leads, added up.
+    """
     links = float(listeners.sum())
     if links == 0:
         return 0.0, 0.0
-    same = float(listeners @ item_to_tag.power(2).sum(axis=1)) / links
+    same = float((listeners * item_overlap).sum()) / links
     if links == 1:
         return same, 0.0
-    mean_tags = np.asarray(item_to_tag.T @ listeners) / links
-    return same, (links * float(mean_tags @ mean_tags) - same) / (links - 1)
+    return same, (float((by_tag**2).sum()) / links - same) / (links - 1)
 
 
 def expected_for_users(same_link: Floats, overlaps: tuple[float, float]) -> Floats:

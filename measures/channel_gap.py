@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from earspan.measures.arrays import Floats, Integers, Matrix, matrix
+from earspan.measures.arrays import Floats, Integers, Matrix, run_numbers, run_starts, summed_runs
 from earspan.measures.comparisons import share_greater
 from earspan.measures.equal_size import UNDATED, Streams, equal_samples
 from earspan.measures.ranks import quantile_groups
@@ -30,8 +30,8 @@ def breadth_measures(weights: Matrix, space: Space) -> list[Measure]:
     walk = TagWalk(weights, ItemTotals(*np.ones((3, weights.shape[0]))))
     tagged = np.diff(weights.indptr) > 0
     return [
-        Measure("gs_score", space.has_vector, lambda plays: space.users(plays)["gs_score"]),
-        Measure("herfindahl", tagged, lambda plays: walk.users(plays)[0]["herfindahl"]),
+        Measure("gs_score", space.has_vector, space.gs_score),
+        Measure("herfindahl", tagged, walk.herfindahl),
     ]
 
 
@@ -41,13 +41,13 @@ def compare_channels(
     """By user: the measure on side 0 (organic) and side 1 (programmed), sampled and raw."""
     scorable = measure.scorable[item]
     streams, item = streams.where(scorable), item[scorable]
-    users, row = np.unique(streams.user, return_inverse=True)
+    starts = run_starts(streams.user)
+    users, row = streams.user[starts[:-1]], run_numbers(starts)
     taken = equal_samples(streams)
 
     def by_side(plays: Integers) -> list[Matrix]:
-        shape = (len(users), len(measure.scorable))
-        sides = (np.flatnonzero((streams.side == side) & (plays > 0)) for side in (0, 1))
-        return [matrix(row[own], item[own], plays[own], shape) for own in sides]
+        sides = (plays * (streams.side == side) for side in (0, 1))
+        return [summed_runs(starts, item, own, len(measure.scorable)) for own in sides]
 
     raw, sampled = by_side(streams.plays), by_side(taken)
     names = ("organic", "programmed", "raw_organic", "raw_programmed")

@@ -5,10 +5,17 @@ from typing import Self
 
 import numpy as np
 
-from earspan.measures.arrays import Columns, Floats, Integers, matrix, snap
+from earspan.measures.arrays import (
+    Columns,
+    Floats,
+    Integers,
+    run_numbers,
+    run_starts,
+    snap,
+    summed_runs,
+)
 from earspan.measures.equal_size import Streams, equal_samples
 from earspan.measures.hill import hill_numbers, power_mean
-from earspan.measures.listeners import by_user
 from earspan.measures.margins import jackknife_margin, t_margin
 from earspan.measures.walk import TagWalk
 
@@ -30,12 +37,10 @@ class Pool:
     @classmethod
     def of(cls, streams: Streams, item: Integers, walk: TagWalk, orders: Floats) -> Self:
         """From tagged streams."""
-        items = len(walk.tagged)
-        users, plays = by_user(streams.user, item, streams.plays, items)
-        row = np.searchsorted(users, streams.user)
-        shares = streams.plays / plays.sum(axis=1)[row]
-        by_group = matrix(streams.user_seed % GROUPS, item, shares, (GROUPS, items))
-        return cls(walk.attention(plays, orders), (by_group @ walk.item_to_tag).toarray())
+        starts = run_starts(streams.user)
+        plays = summed_runs(starts, item, streams.plays, len(walk.tagged))
+        group = streams.user_seed[starts[:-1]] % GROUPS
+        return cls(*walk.attention_by_group(plays, orders, group, GROUPS))
 
 
 def matched_pools(
@@ -43,7 +48,7 @@ def matched_pools(
 ) -> tuple[Pool, Pool] | None:
     """Both sides, with the same users and for each as many sessions and streams on either side."""
     taken = equal_samples(streams)
-    row = np.unique(streams.user, return_inverse=True)[1]
+    row = run_numbers(run_starts(streams.user))
     kept = (taken > 0) & (np.bincount(row, taken)[row] >= 2 * fewest)
     if not kept.any():
         return None

@@ -75,24 +75,33 @@ def _take(taken: Integers, time: Integers, plays: Integers, session: Integers, w
     start, stop = session[0], session[1]
     while wanted > 0:
         end = _run_end(time, start, stop)
-        ends = plays[start:end].cumsum()
-        if wanted >= ends[-1]:
-            taken[start:end] = plays[start:end]
-        else:
-            for place in _distinct_places(ends[-1], wanted):
-                taken[start + np.searchsorted(ends, place, side="right")] += 1
-        wanted -= ends[-1]
-        start = end
+        streams = 0
+        for row in range(start, end):
+            streams += plays[row]
+        if wanted < streams:
+            _take_at_random(taken[start:end], plays[start:end].cumsum(), wanted)
+            return
+        for row in range(start, end):
+            taken[row] = plays[row]
+        wanted, start = wanted - streams, end
 
 
 @compiled
-def _distinct_places(among: int, count: int) -> set[int]:
-    """Floyd's sampling, whose cost does not grow with `among`."""
-    places = {np.random.randint(0, among - count + 1)}
-    for last in range(among - count + 1, among):
-        place = np.random.randint(0, last + 1)
-        places.add(last if place in places else place)
-    return places
+def _take_at_random(taken: Integers, ends: Integers, count: int) -> None:
+    """Floyd's sampling of distinct streams, whose cost does not grow with their number."""
+    among, slots = ends[-1], 4
+    while slots < 4 * count:
+        slots *= 2
+    drawn = np.full(slots, -1)  # a hash set, with linear probing
+    for last in range(among - count, among):
+        for place in (np.random.randint(0, last + 1), last):
+            slot = place & (slots - 1)
+            while drawn[slot] != -1 and drawn[slot] != place:
+                slot = (slot + 1) & (slots - 1)
+            if drawn[slot] == -1:
+                drawn[slot] = place
+                taken[np.searchsorted(ends, place, side="right")] += 1
+                break
 
 
 @compiled

@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from earspan.measures.arrays import Columns, Floats, Integers, Matrix, matrix, ratio
+from earspan.measures.arrays import (
+    Columns,
+    Floats,
+    Integers,
+    Matrix,
+    ratio,
+    run_starts,
+    summed_runs,
+)
 from earspan.measures.baselines import item_baselines
 from earspan.measures.space import Space
 from earspan.measures.walk import AudienceSums, TagWalk
@@ -10,8 +18,11 @@ from earspan.measures.walk import AudienceSums, TagWalk
 
 def by_user(user: Integers, item: Integers, plays: Integers, items: int) -> tuple[Integers, Matrix]:
     """The distinct users, ascending, and their plays of each item."""
-    users, rows = np.unique(user, return_inverse=True)
-    return users, matrix(rows, item, plays, (len(users), items))
+    if (user[1:] < user[:-1]).any():
+        order = np.argsort(user, kind="stable")
+        user, item, plays = user[order], item[order], plays[order]
+    starts = run_starts(user)
+    return user[starts[:-1]], summed_runs(starts, item, plays, items)
 
 
 def measure_listeners(plays: Matrix, walk: TagWalk, space: Space) -> tuple[Columns, AudienceSums]:

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from earspan.measures.arrays import ROUNDING, Columns, Floats, Matrix, ratio, snap
+from earspan.measures.arrays import ROUNDING, Columns, Floats, Matrix, ratio, snap, with_values
 from earspan.measures.margins import t_margin
 from earspan.measures.walk import TagWalk
 
@@ -17,25 +17,32 @@ def item_shares(plays: Matrix) -> Floats:
     return np.asarray(plays.T @ (1 / plays.sum(axis=1)))
 
 
-def against_everyone(plays: Matrix, pooled_shares: Floats, walk: TagWalk) -> Columns:
-    """Pair a walk of each user with one of every user, through a different item.
+class Everyone:
+    """All users' listening, from the sum of `item_shares` over all shards."""
 
-    Gives the expected number of such pairs, and of those that meet on a tag.
-    """
-    total: Floats = plays.sum(axis=1)
-    through_any = np.asarray(walk.item_to_tag @ (walk.item_to_tag.T @ pooled_shares))
-    return {
-        "same_item": plays.power(2).sum(axis=1) / total**2,
-        "pairs": np.asarray(plays @ (pooled_shares.sum() - pooled_shares)) / total,
-        "meetings": np.asarray(plays @ (through_any - pooled_shares * walk.item_overlap)) / total,
-    }
+    def __init__(self, pooled_shares: Floats, walk: TagWalk) -> None:
+        through_any = np.asarray(walk.item_to_tag @ (walk.item_to_tag.T @ pooled_shares))
+        self._pairs = pooled_shares.sum() - pooled_shares
+        self._meetings = through_any - pooled_shares * walk.item_overlap
+
+    def against(self, plays: Matrix) -> Columns:
+        """Pair a walk of each user with one of every user, through a different item.
+
+        Gives the expected number of such pairs, and of those that meet on a tag.
+        """
+        total: Floats = plays.sum(axis=1)
+        return {
+            "same_item": with_values(plays, plays.data**2).sum(axis=1) / total**2,
+            "pairs": np.asarray(plays @ self._pairs) / total,
+            "meetings": np.asarray(plays @ self._meetings) / total,
+        }
 
 
 def without_taste(users: pd.DataFrame) -> pd.DataFrame:
     """Add each user's diversity if their items were no more alike than two different users' are.
 
     Rewiring would not do: it also forgets which items are replayed most, so it finds taste among
-    users who all draw from one distribution. `users` has herfindahl, same and `against_everyone`.
+    users who all draw from one distribution. `users` has herfindahl, same and `Everyone.against`.
     """
     if len(users) < 2:
         return users.assign(without_taste=np.nan)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 
-from earspan.measures.arrays import ROUNDING, Floats, Integers, Matrix, ratio, snap
+from earspan.measures.arrays import ROUNDING, Floats, Integers, Matrix, ratio, snap, with_values
 from earspan.measures.walk import TagWalk
 
 MODELS = ("baseline", "song_uniform", "tag_related", "user_dependent")
@@ -16,7 +16,8 @@ MODELS = ("baseline", "song_uniform", "tag_related", "user_dependent")
 
 def same_object(plays: Matrix, walk: TagWalk) -> Floats:
     """Each user's S: the chance that two walks cross the same item and then the same edge."""
-    return ratio(np.asarray(plays.power(2) @ walk.item_overlap), (plays @ walk.tagged) ** 2)
+    squares = with_values(plays, plays.data**2)
+    return ratio(np.asarray(squares @ walk.item_overlap), (plays @ walk.tagged) ** 2)
 
 
 def with_null_models(nodes: pd.DataFrame, degrees: Integers, seed: int) -> pd.DataFrame:

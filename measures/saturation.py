@@ -68,12 +68,16 @@ def find_knee(volume: Floats, diversity: Floats, seed: int) -> Saturation:
 
 def _group_sums(x: Floats, y: Floats, knees: Floats, group: Integers) -> Floats:
     """The nine sums that `_Bends` takes, by group and candidate knee."""
-    line = [np.bincount(group, term) for term in (np.ones_like(x), x, y, x * x, x * y)]
-    by_knee = []
-    for knee in knees:
-        hinge = np.maximum(x - knee, 0)
-        by_knee.append([*line, *(np.bincount(group, hinge * term) for term in (1, x, y, hinge))])
-    return np.stack(by_knee, axis=-1)
+    groups, stretches = int(group.max()) + 1, len(knees) + 1
+    cell = group * stretches + np.searchsorted(knees, x)
+    terms = (np.ones_like(x), x, y, x * x, x * y)
+    between = np.stack([np.bincount(cell, term, groups * stretches) for term in terms])
+    # Over all users, and then over those beyond each knee.
+    beyond = between.reshape(-1, groups, stretches)[..., ::-1].cumsum(axis=-1)[..., ::-1]
+    n, sx, sy, xx, xy = beyond[..., 1:]
+    hinge, hinge_x = sx - knees * n, xx - knees * sx
+    of_hinge = [hinge, hinge_x, xy - knees * sy, hinge_x - knees * hinge]
+    return np.concatenate([beyond[..., :1].repeat(len(knees), axis=-1), of_hinge])
 
 
 class _Bends:

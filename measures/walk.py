@@ -4,15 +4,19 @@ Given totals per item, users are independent, and the tag side needs only sums o
 split of the users into shards gives the same result, and no user-by-tag matrix is ever held.
 """
 
+from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from earspan.measures import calibration
-from earspan.measures.arrays import Columns, Floats, Integers, Matrix, compiled, ratio
+from earspan.measures import calibration, walk_loops, walk_sums
+from earspan.measures.arrays import Columns, Floats, Integers, Matrix, ratio, snap, with_values
 from earspan.measures.hill import NAMED_ORDERS, HillSums, ProfileSums, profile_orders
+from earspan.measures.walk_loops import Edges, Factors, Links, Pools
+
+NO_POOLS = Pools(np.zeros(0, dtype=np.int64), np.zeros((0, 0)))
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class ItemTotals:
 
     @classmethod
     def of(cls, plays: Matrix) -> Self:
-        return cls(plays.sign().sum(axis=0), plays.sum(axis=0), plays.power(2).sum(axis=0))
+        return cls(*walk_sums.item_totals(plays.indices, plays.data, plays.shape[1]))
 
 
 @dataclass(frozen=True)
@@ -44,80 +48,109 @@ class TagWalk:
 
     def __init__(self, weights: Matrix, totals: ItemTotals) -> None:
         self._weights = weights
-        self._totals = totals
+        self._edges = Edges(
+            weights.indptr.astype(np.int64),
+            weights.indices.astype(np.uint32),
+            np.ascontiguousarray(weights.data),
+        )
         self.tags_per_item = np.diff(weights.indptr).astype(np.float64)
         self.tagged = np.sign(self.tags_per_item)
         self.has_tags = weights.nnz > 0
-        item = np.repeat(np.arange(weights.shape[0]), np.diff(weights.indptr))
+        # The overlap is the chance that two steps from one item reach the same tag.
+        item_weight, self.item_overlap = walk_sums.item_sums(self._edges)
+        self._per_item = ratio(1, item_weight, 0)
+        self._set_totals(totals)
 
-        self.item_to_tag = self._on_edges(weights.data / weights.sum(axis=1)[item])
-        # The chance that two steps from one item reach the same tag.
-        self.item_overlap: Floats = self.item_to_tag.power(2).sum(axis=1)
+    def with_totals(self, totals: ItemTotals) -> Self:
+        """The walks of other listening over the same tags."""
+        other = copy(self)
+        other._set_totals(totals)
+        return other
+
+    def _set_totals(self, totals: ItemTotals) -> None:
+        self._totals = totals
         # An item that nobody played leads nowhere, so it has no share of its tags.
-        tag_weight = weights.T @ np.sign(totals.plays)
-        self._tag_to_play = ratio(weights.data, tag_weight[weights.indices] * totals.plays[item], 0)
-        self._overlaps = calibration.link_overlaps(self.item_to_tag, totals.listeners * self.tagged)
+        tag_weight, tag_links = walk_sums.tag_sums(
+            self._edges, self._weights.shape[1], totals.listeners * self._per_item
+        )
+        self._per_tag = ratio(1, tag_weight, 0)
+        self._per_play = ratio(1, totals.plays, 0)
+        self._overlaps = calibration.link_overlaps(
+            totals.listeners * self.tagged, self.item_overlap, tag_links
+        )
+
+    @cached_property
+    def item_to_tag(self) -> Matrix:
+        weights = self._weights
+        return with_values(weights, weights.data * self._per_item.repeat(np.diff(weights.indptr)))
 
     def users(self, plays: Matrix) -> tuple[Columns, AudienceSums]:
         """Diversity of a shard of users (users by items), and its part of the tag side."""
-        tagged_plays = plays @ self.tagged
-        user_sums, tag_sums = self.profiles(plays, profile_orders())
-        same_link = ratio(plays.power(2) @ self.tagged, tagged_plays**2)
-        columns = _diversity_columns(
-            user_sums.hill,
-            volume=np.asarray(plays @ self.tags_per_item),
-            expected=calibration.expected_for_users(same_link, self._overlaps),
-        )
-        links = plays.sign() @ self.tagged
-        audience = AudienceSums(tag_sums.hill, float(links @ (links - 1)))
+        links = Links.of(plays)
+        tagged_plays, squares, volume, degree = walk_sums.user_totals(links, self.tags_per_item)
+        user_sums, tag_sums = self._walk(links, profile_orders(), audiences=True)
+        same_link = ratio(squares, tagged_plays**2)
+        expected = calibration.expected_for_users(same_link, self._overlaps)
+        columns = _diversity_columns(user_sums.hill, volume, expected)
+        audience = AudienceSums(tag_sums.hill, float((degree * (degree - 1)).sum()))
         return columns | {"tagged_plays": tagged_plays}, audience
 
     def tags(self, audience: AudienceSums) -> Columns:
         """Diversity of every tag, from the sum over all shards."""
-        same_link = self.same_link_of_tags()
-        links = float(self._totals.listeners @ self.tagged)
-        return _diversity_columns(
-            audience.hill,
-            volume=np.asarray(self._weights.sign().T @ self._totals.plays),
-            expected=calibration.expected_for_tags(same_link, links, audience.same_user_pairs),
-        )
+        volume, same_link = self._tag_totals()
+        links = float((self._totals.listeners * self.tagged).sum())
+        expected = calibration.expected_for_tags(same_link, links, audience.same_user_pairs)
+        return _diversity_columns(audience.hill, volume, expected)
 
     def profiles(
         self, plays: Matrix, orders: Floats, *, audiences: bool = True
     ) -> tuple[ProfileSums, ProfileSums]:
         """A shard's users at any orders, and its part of the tag side if `audiences`."""
-        others = np.setdiff1d(orders, list(NAMED_ORDERS.values()))
-        sides = _walk(
-            plays.indptr.astype(np.int64, copy=False),
-            plays.indices.astype(np.int64, copy=False),
-            plays.data,
-            plays @ self.tagged,
-            self._weights.indptr.astype(np.int64, copy=False),
-            self._weights.indices.astype(np.int64, copy=False),
-            self.item_to_tag.data,
-            self._tag_to_play,
-            self._weights.shape[1],
-            others,
-            audiences,
-        )
-        users, tags = (ProfileSums(HillSums(*s[:, :4].T), others, s[:, 4:]) for s in sides)
-        return users, tags
+        return self._walk(Links.of(plays), orders, audiences=audiences)
 
     def attention(self, plays: Matrix, orders: Floats) -> Floats:
         """Diversity over tags of each row of `plays`, at each order."""
         return self.profiles(plays, orders, audiences=False)[0].diversity()
 
+    def attention_by_group(
+        self, plays: Matrix, orders: Floats, group: Integers, groups: int
+    ) -> tuple[Floats, Floats]:
+        """`attention`, and the rows' distributions over tags, added up in each row's group."""
+        shares = np.zeros((groups, len(self._per_tag)))
+        users, _ = self._walk(Links.of(plays), orders, pools=Pools(group, shares))
+        return users.diversity(), shares
+
+    def herfindahl(self, plays: Matrix) -> Floats:
+        """Of each row of `plays`. Alone, it needs no logarithms."""
+        sums, _ = self._walk(Links.of(plays), profile_orders(), entropy=False)
+        return snap(ratio(1, sums.hill.p_squared), 1, sums.hill.count)
+
     def same_link_of_tags(self) -> Floats:
         """The chance that two walks from a tag cross the same user-item link."""
-        return np.asarray(self._on_edges(self._tag_to_play**2).T @ self._totals.squared_plays)
+        return self._tag_totals()[1]
 
-    def pooled_audience(self, plays: Matrix) -> Floats:
-        """For each user, the chances of being reached from every tag, added up."""
-        return np.asarray(plays @ self._on_edges(self._tag_to_play).sum(axis=1))
+    def pooled_audiences(self) -> Floats:
+        """For one play of each item, the chances of being reached from every tag, added up."""
+        return np.asarray(self._weights @ self._per_tag) * self._per_play
 
-    def _on_edges(self, values: Floats) -> Matrix:
-        weights = self._weights
-        return csr_array((values, weights.indices, weights.indptr), shape=weights.shape)
+    def _tag_totals(self) -> tuple[Floats, Floats]:
+        same_link = self._totals.squared_plays * self._per_play**2
+        return walk_sums.tag_totals(self._edges, self._per_tag, self._totals.plays, same_link)
+
+    def _walk(
+        self,
+        links: Links,
+        orders: Floats,
+        *,
+        entropy: bool = True,
+        audiences: bool = False,
+        pools: Pools = NO_POOLS,
+    ) -> tuple[ProfileSums, ProfileSums]:
+        others = np.setdiff1d(orders, list(NAMED_ORDERS.values()))
+        factors = Factors(self._per_item, self._per_play, self._per_tag)
+        sides = walk_loops.walk(links, self._edges, factors, others, entropy, audiences, pools)
+        users, tags = (ProfileSums(HillSums(*s[:, :4].T), others, s[:, 4:]) for s in sides)
+        return users, tags
 
 
 def _diversity_columns(sums: HillSums, volume: Floats, expected: Floats) -> Columns:
@@ -128,58 +161,3 @@ def _diversity_columns(sums: HillSums, volume: Floats, expected: Floats) -> Colu
         "herfindahl_expected": np.where(reached, expected, np.nan),
         "herfindahl_calibrated": diversity["herfindahl"] / expected,
     }
-
-
-@compiled
-def _add_probability(sums: Floats, row: int, p: float, other_orders: Floats) -> None:
-    """Add to the four HillSums, and after them to the powers of ProfileSums."""
-    largest = sums[row, 3]
-    for place, order in enumerate(other_orders, 4):
-        if p > largest:
-            sums[row, place] = sums[row, place] * (largest / p) ** order + 1
-        elif p > 0:
-            sums[row, place] += (p / largest) ** order
-    sums[row, 0] += 1
-    sums[row, 1] += p * np.log(p) if p > 0 else 0.0
-    sums[row, 2] += p * p
-    sums[row, 3] = max(largest, p)
-
-
-@compiled
-def _walk(
-    link_starts: Integers,
-    link_items: Integers,
-    link_plays: Floats,
-    tagged_plays: Floats,
-    edge_starts: Integers,
-    edge_tags: Integers,
-    item_to_tag: Floats,
-    tag_to_play: Floats,
-    tag_count: int,
-    other_orders: Floats,
-    audiences: bool,
-) -> tuple[Floats, Floats]:
-    user_sums = np.zeros((len(tagged_plays), 4 + len(other_orders)))
-    tag_sums = np.zeros((tag_count, 4 + len(other_orders)))
-    to_tag = np.zeros(tag_count)
-    from_tag = np.zeros(tag_count)
-    last_user = np.full(tag_count, -1)
-    reached = np.empty(tag_count, dtype=np.int64)
-    for user in range(len(tagged_plays)):
-        count = 0
-        for link in range(link_starts[user], link_starts[user + 1]):
-            item, plays = link_items[link], link_plays[link]
-            for edge in range(edge_starts[item], edge_starts[item + 1]):
-                tag = edge_tags[edge]
-                if last_user[tag] != user:
-                    last_user[tag] = user
-                    to_tag[tag] = from_tag[tag] = 0.0
-                    reached[count] = tag
-                    count += 1
-                to_tag[tag] += plays * item_to_tag[edge]
-                from_tag[tag] += plays * tag_to_play[edge]
-        for tag in reached[:count]:
-            _add_probability(user_sums, user, to_tag[tag] / tagged_plays[user], other_orders)
-            if audiences:
-                _add_probability(tag_sums, tag, from_tag[tag], other_orders)
-    return user_sums, tag_sums

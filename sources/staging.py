@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, TypeAdapter
 
 from earspan.errors import EarspanError
-from earspan.fingerprint import code_fingerprint, fingerprint
+from earspan.fingerprint import fingerprint, reading_fingerprint
 from earspan.project import Progress, Project
 from earspan.settings import Source
 from earspan.sources.archives import Unpacker, unpacking
@@ -101,7 +101,7 @@ class Staging:
         """All that decides what these files give, short of their bytes."""
         stats = {project_path(file, self._project.root): file.stat() for file in files}
         return (
-            code_fingerprint(),
+            reading_fingerprint(),
             [(s.format, s.user, s.borrow, self._project.settings.reading_for(s)) for s in sources],
             [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats.items()],
         )

@@ -7,10 +7,6 @@ WITH steps(step, kept) AS (
         (5, 'the top tags')
 ),
 
-links AS (
-    SELECT user_id, item_id, sum(plays) AS plays FROM interactions GROUP BY user_id, item_id
-),
-
 -- Here and below, `reaches` is the last step that a row survives.
 assignments AS (
     SELECT
@@ -18,7 +14,7 @@ assignments AS (
         source_tags.tag_key,
         coalesce(merged_key, source_tags.tag_key) AS merged,
         CASE
-            WHEN item_id NOT IN (SELECT item_id FROM links WHERE plays > 0) THEN 1
+            WHEN item_id NOT IN (SELECT item_id FROM item_degrees WHERE plays > 0) THEN 1
             WHEN NOT counts_as_edge(strength) THEN 2
             WHEN NOT is_wanted(left_out) THEN 3
             WHEN merged NOT IN (SELECT tag_key FROM tag_vocabulary) THEN 4
@@ -35,19 +31,27 @@ tags AS (
     GROUP BY step
 ),
 
-judged AS (
-    SELECT user_id, item_id, plays, if(plays = 0, 1, coalesce(furthest, 2)) AS reaches
-    FROM links
+items AS (
+    SELECT item_id, plays, if(plays = 0, 1, coalesce(furthest, 2)) AS reaches
+    FROM item_degrees
     LEFT JOIN (SELECT item_id, max(reaches) AS furthest FROM assignments GROUP BY item_id)
         USING (item_id)
 ),
 
-users AS (
-    SELECT max(reaches) AS reaches FROM judged GROUP BY user_id
+-- Users in the walk reach the last step, so only the others' events are looked at.
+outside AS (
+    SELECT user_id, item_id, plays
+    FROM interactions
+    SEMI JOIN (FROM user_diversity WHERE volume IS NULL) USING (user_id)
 ),
 
-items AS (
-    SELECT max(reaches) AS reaches, sum(plays) AS plays FROM judged GROUP BY item_id
+users AS (
+    SELECT 5 AS reaches FROM user_diversity WHERE volume IS NOT NULL
+    UNION ALL
+    SELECT max(if(outside.plays = 0, 1, reaches))
+    FROM outside
+    JOIN items USING (item_id)
+    GROUP BY user_id
 )
 
 SELECT

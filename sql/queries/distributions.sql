@@ -1,20 +1,12 @@
-WITH links AS (
-    SELECT user_id, item_id, sum(plays) AS plays
-    FROM interactions
-    SEMI JOIN item_tags USING (item_id)
-    WHERE plays > 0
-    GROUP BY user_id, item_id
-),
-
-user_nodes AS (
-    SELECT degrees.plays, items, volume, richness, shannon, herfindahl, berger_parker
-    FROM (SELECT user_id, sum(plays) AS plays, count(*) AS items FROM links GROUP BY user_id) AS degrees
-    JOIN user_diversity USING (user_id)
+WITH user_nodes AS (
+    FROM user_degrees
+    UNION ALL BY NAME
+    SELECT volume, richness, shannon, herfindahl, berger_parker FROM user_diversity
 ),
 
 item_nodes AS (
     SELECT plays, users, tags
-    FROM (SELECT item_id, sum(plays) AS plays, count(*) AS users FROM links GROUP BY item_id)
+    FROM item_degrees
     JOIN (SELECT item_id, count(*) AS tags FROM item_tags GROUP BY item_id) USING (item_id)
 ),
 

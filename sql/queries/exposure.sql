@@ -1,64 +1,22 @@
-WITH heard AS (
-    SELECT user_id, item_id, artist, played_at, played_on, channel, plays
-    FROM interactions
-    LEFT JOIN (SELECT item_id, folded(artist) AS artist FROM items) USING (item_id)
-    WHERE plays > 0
-),
-
--- One head for all slices, so that they can be compared. Ties at its edge are in it.
-item_ranks AS (
+-- `shard_cells` has each shard's counts. There, -1 is undated, unknown or without an artist.
+WITH cells AS (
     SELECT
-        item_id,
-        rank() OVER (ORDER BY sum(plays) DESC) - 1
-            >= round(getvariable('diversity_head_share') * count(*) OVER (), 6) AS in_tail
-    FROM heard
-    GROUP BY item_id
+        CASE WHEN month >= 0 THEN (DATE '1970-01-01' + to_months(month::INTEGER))::DATE END AS month,
+        CASE side WHEN 0 THEN 'organic' WHEN 1 THEN 'programmed' END AS channel,
+        nullif(artist, -1) AS artist,
+        * EXCLUDE (month, side, artist)
+    FROM (
+        SELECT month, side, artist, sum(COLUMNS(* EXCLUDE (month, side, artist)))
+        FROM shard_cells
+        GROUP BY month, side, artist
+    )
 ),
 
 artist_ranks AS (
     SELECT artist, 100 * (rank() OVER (ORDER BY sum(plays) DESC) - 1) < count(*) OVER () AS on_top
-    FROM heard
+    FROM cells
     WHERE artist IS NOT NULL
     GROUP BY artist
-),
-
--- Undated plays count as earlier ones, so nothing that may have been heard is called new.
-history AS (
-    SELECT
-        item_id,
-        artist,
-        date_trunc('month', played_on)::DATE AS month,
-        channel,
-        plays,
-        86400e6 * getvariable('diversity_repeat_days') AS span,
-        -- At the start of a log everything looks new.
-        epoch_us(played_at) - min(epoch_us(played_at)) OVER (PARTITION BY user_id) >= span
-            AS settled,
-        row_number() OVER of_item = 1 AS new_item,
-        row_number() OVER of_artist = 1 AND artist IS NOT NULL AS new_artist,
-        coalesce(epoch_us(played_at) - lag(epoch_us(played_at)) OVER of_item <= span, false)
-            AS recent
-    FROM heard
-    WINDOW
-        of_item AS (PARTITION BY user_id, item_id ORDER BY played_at NULLS FIRST, channel),
-        of_artist AS (PARTITION BY user_id, artist ORDER BY played_at NULLS FIRST, channel)
-),
-
-cells AS (
-    SELECT
-        month,
-        channel,
-        artist,
-        sum(plays) AS plays,
-        sum(if(in_tail, plays, 0)) AS tail_plays,
-        sum(if(settled, plays, 0)) AS settled_plays,
-        count(*) FILTER (settled AND new_item) AS new_items,
-        count(*) FILTER (settled AND new_artist) AS new_artists,
-        -- Within one row, every play after the first is a repeat.
-        sum(if(settled, plays - 1 + recent::INTEGER, 0)) AS repeats
-    FROM history
-    JOIN item_ranks USING (item_id)
-    GROUP BY month, channel, artist
 ),
 
 per_artist AS (

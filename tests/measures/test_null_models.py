@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from earspan.measures.narrowness import against_everyone, item_shares, narrowness, without_taste
+from earspan.measures.narrowness import Everyone, item_shares, narrowness, without_taste
 from earspan.measures.null_models import same_object, with_null_models
 from tests.measures.graphs import by_row, random_graph, rewired, sparse, styled_listening, walk_over
 
@@ -15,7 +15,7 @@ def modelled(plays, weights):
     walk = walk_over(weights, plays)
     columns, audience = walk.users(sparse(plays))
     users = pd.DataFrame(columns).assign(same=same_object(sparse(plays), walk))
-    users = users.assign(**against_everyone(sparse(plays), item_shares(sparse(plays)), walk))
+    users = users.assign(**Everyone(item_shares(sparse(plays)), walk).against(sparse(plays)))
     tags = pd.DataFrame(walk.tags(audience)).assign(same=walk.same_link_of_tags())
     return (
         with_null_models(without_taste(users), (weights > 0).sum(axis=0), seed=0),

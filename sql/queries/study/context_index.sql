@@ -1,13 +1,12 @@
 -- The 30 most played contexts keep their names. The others count only towards their channel.
 WITH ranked AS (
     SELECT
-        context,
+        context_number,
         channel,
         kind,
-        if(row_number() OVER (ORDER BY context IS NULL, sum(plays) DESC, context) <= 30, context, NULL)
+        if(row_number() OVER (ORDER BY context IS NULL, plays DESC, context) <= 30, context, NULL)
             AS name
-    FROM interactions
-    GROUP BY context, channel, kind
+    FROM context_list
 )
 
 SELECT *, dense_rank() OVER (ORDER BY name, channel, kind) - 1 AS context_index
