@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from scipy.sparse import load_npz, save_npz
@@ -24,8 +25,7 @@ def tag_weights(shards: Shards) -> Matrix:
         save_npz(folder / "weights.npz", graph.tag_weights(shards.build), compressed=False)
 
     folder = _kept(shards, "tags", ("tag_vocabulary", "item_tags"), write)
-    weights: Matrix = load_npz(folder / "weights.npz")
-    return weights
+    return cast(Matrix, load_npz(folder / "weights.npz"))
 
 
 def item_vectors(shards: Shards) -> Floats:

@@ -131,7 +131,7 @@ class TagWalk:
 
     def pooled_audiences(self) -> Floats:
         """For one play of each item, the chances of being reached from every tag, added up."""
-        return np.asarray(self._weights @ self._per_tag) * self._per_play
+        return np.asarray(self._weights @ self._per_tag * self._per_play)
 
     def _tag_totals(self) -> tuple[Floats, Floats]:
         same_link = self._totals.squared_plays * self._per_play**2
