@@ -1,6 +1,7 @@
 """The tables built on the walks, and the pages that document them."""
 
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,12 @@ from earspan.assets import graph
 from earspan.assets.registry import GROUP_OF, STEPS
 from earspan.measures.hill import NAMED_ORDERS
 from earspan.orchestration.scaffold import init_project
+from earspan.project import Project
 from earspan.report import narrowness
 from earspan.sql.working import open_working_database
 from tests.support import (
     CHECKOUT,
     build,
-    change_setting,
     contents,
     frame,
     project_from,
@@ -30,7 +31,9 @@ TABLES = [table.name for step in WALK_STEPS for table in step.tables]
 
 
 def build_walks_again(folder):
-    change_setting(folder, "head_share = 0.2", "head_share = 0.3")  # which none of them uses
+    shutil.rmtree(folder / ".earspan/derived")
+    with open_working_database(Project.open(folder)) as db:
+        db.execute("UPDATE table_status SET recipe = NULL WHERE table_name IN ?", [TABLES])
     assert len(build(folder, only=[step.name for step in WALK_STEPS])) == len(WALK_STEPS)
 
 
@@ -144,9 +147,9 @@ def test_what_the_simulator_planted_is_found(built_service):
     assert years.channel.tolist() == ["programmed", "all", "programmed"]
     assert (years.individual_ratio_high < 1).tolist() == [True, False, True]
     with connect(built_service) as db:
-        taste, channels = narrowness.sentences(db)
-    assert "taste multiplies" in taste
-    assert "n = 30" in channels
+        taste, *_ = narrowness.sentences(db)
+    assert "taste multiplies" in taste.text
+    assert "n = 30" in taste.text
 
 
 def test_slices_agree_with_the_users_own_tables(built_service):
