@@ -78,9 +78,12 @@ def _measured(groups: Sequence[pd.DataFrame], metric: str) -> Iterator[Arm]:
 def _effect(treatment: Arm, control: Arm) -> Row:
     plain, adjusted = Means.of(treatment, control), adjusted_means(treatment, control)
     left = ratio(sum(adjusted.variances), sum(plain.variances)) if adjusted else np.nan
+    adjusted_lift = adjusted.lift() if adjusted else UNDEFINED
+    if np.isnan(adjusted_lift.low):  # an adjustment that one user swamps is no better estimate
+        adjusted_lift, left = UNDEFINED, np.nan
     return {
         **plain.lift().named("lift"),
-        **(adjusted.lift() if adjusted else UNDEFINED).named("adjusted_lift"),
+        **adjusted_lift.named("adjusted_lift"),
         **plain.difference().named("difference"),
         "variance_reduction": float(1 - left),
         "treatment_mean": plain.treatment,

@@ -77,6 +77,7 @@ def respond(
     slot_seconds = 86_400 // VISITS_PER_DAY
     latest = slot_seconds - MOST_SONGS_PER_VISIT * SECONDS_PER_SONG
     began = slot * slot_seconds + rng.integers(latest, size=len(user))
+    seconds = began[visit] + place * SECONDS_PER_SONG
     ms_played = np.where(
         skipped, rng.integers(1_000, 25_000, shape), rng.integers(120_000, 240_000, shape)
     )
@@ -84,7 +85,7 @@ def respond(
         {
             "user_id": listeners.ids[user[visit]],
             "item_id": catalogue.song_ids[song[visit, place]],
-            "played_at": start + pd.to_timedelta(began[visit] + place * SECONDS_PER_SONG, "s"),
+            "played_at": (start + pd.to_timedelta(seconds, "s")).as_unit("s"),
             "ms_played": ms_played[visit, place],
             "skipped": skipped[visit, place],
             "context": CONTEXT,

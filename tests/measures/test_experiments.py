@@ -1,9 +1,9 @@
 """Lifts, their intervals, and the experiment benchmark on its first few seeds."""
 
 from collections import Counter
+from itertools import combinations
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import stats
 
@@ -59,9 +59,10 @@ def test_one_extreme_user_is_no_effect(was_extreme_before):
     usual[0, 0] = 1e6
     before[0, 0] += 1e6 * was_extreme_before
     arms = [arm(*own) for own in zip(usual, before, strict=True)]
-    for means in (Means.of(*arms), adjusted_means(*arms)):
-        assert means.lift().value > 10
-        assert covers(means.lift(), 0)
+    plain, adjusted = Means.of(*arms).lift(), adjusted_means(*arms).lift()
+    assert plain.value > 10
+    assert covers(plain, 0)
+    assert covers(adjusted, 0) or np.isnan(adjusted.low)
 
 
 @pytest.mark.parametrize(("treated", "lift"), [(300, 0), (300, 0.5), (60, 0), (60, 0.5)])
@@ -114,12 +115,14 @@ def test_sample_ratio():
 
 
 def test_hashed_arms_follow_their_weights_and_are_independent_between_experiments():
-    users, weights = [str(user) for user in range(3000)], {"a": 6, "b": 3, "c": 1}
-    first, second = ([arm_of(name, user, weights) for user in users] for name in ("one", "two"))
-    assert sample_ratio_p(Counter(first), weights) > 0.01
-    assert stats.chi2_contingency(pd.crosstab(np.array(first), np.array(second))).pvalue > 0.01
-    grown = [arm_of("one", user, {"c": 5, "b": 3, "a": 6}) for user in users]
-    assert {new for old, new in zip(first, grown, strict=True) if new != old} == {"c"}
+    users, weights = [str(user) for user in range(800)], {"a": 6, "b": 3, "c": 1}
+    trials = [[arm_of(f"trial {n}", user, weights) for user in users] for n in range(20)]
+    sizes = [sample_ratio_p(Counter(arms), weights) for arms in trials]
+    tables = (stats.contingency.crosstab(*pair).count for pair in combinations(trials, 2))
+    for chances in (sizes, [stats.chi2_contingency(table).pvalue for table in tables]):
+        assert stats.kstest(chances, "uniform").pvalue > 0.01
+    grown = [arm_of("trial 0", user, {"c": 5, "b": 3, "a": 6}) for user in users]
+    assert {new for old, new in zip(trials[0], grown, strict=True) if new != old} == {"c"}
 
 
 def test_hashed_arms_never_change():
