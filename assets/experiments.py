@@ -26,7 +26,7 @@ RESULTS = (EXPERIMENT_EFFECTS, EXPERIMENT_SEGMENT_GAPS, EXPERIMENT_USERS, EXPERI
 
 
 def _write_assignments(build: Build) -> None:
-    set_variables(build.db, allocated=list(build.settings.experiments.allocation))
+    set_variables(build.db, allocated_experiments=list(build.settings.experiments.allocation))
     build.replace(ASSIGNMENTS, files.query(ASSIGNMENTS.name))
 
 

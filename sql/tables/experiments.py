@@ -1,6 +1,7 @@
 """Randomised experiments: who was in which arm, and what difference it made."""
 
 from earspan.sql import glossary as g
+from earspan.sql.files import query
 from earspan.sql.schema import Column, Table, Within, conserved
 from earspan.sql.tables.ingest import FEW_REJECTS
 from earspan.sql.tables.study import inside_interval, large_enough, with_interval
@@ -60,19 +61,13 @@ ASSIGNMENTS = Table(
         ),
         _no_assignments(
             "no experiment or arm is spelled in two ways",
-            "SELECT DISTINCT ON (experiment, arm) * FROM assignments QUALIFY "
-            "count(DISTINCT (experiment, arm)) OVER (PARTITION BY lower(experiment), lower(arm)) "
-            "> 1 ORDER BY lower(experiment), lower(arm), file, position",
-            "Upper and lower case differ in",
+            query("checks/near_arm_names"),
+            "Only case, spacing or a full stop differs in",
         ),
         Within(
             "arms",
             "the arms and experiments named in the settings exist",
-            "SELECT count(*), 0, 0, 'Not in the assignments: ' || string_agg(name, ', ') || '.' "
-            "FROM (SELECT unnest(getvariable('experiments_arm_order')::VARCHAR[]) AS name "
-            "EXCEPT SELECT arm FROM assignments "
-            "UNION (SELECT unnest(getvariable('allocated')::VARCHAR[]) "
-            "EXCEPT SELECT experiment FROM assignments) ORDER BY name)",
+            query("checks/named_arms"),
             blocking=False,
         ),
     ),

@@ -1,5 +1,6 @@
 """Experiments from files to tables, on inputs that can be worked out by hand."""
 
+import re
 from datetime import date
 
 import pandas as pd
@@ -168,7 +169,8 @@ def test_faulty_assignments_fail_checks_that_say_where(tmp_path):
         assigned("e", "old", ["secret", "b"]),
         assigned("e", "new", ["secret"]),
         assigned("e", "new", ["c"], end="2024-03-01"),
-        assigned("e", "Old", ["d"]),
+        assigned("e", "Old.", ["d"]),
+        assigned("e f", "old", ["d"]) + assigned("e\N{NO-BREAK SPACE}f", "new", ["b"]),
     ]
     project_from(tmp_path, events="user_id,item_id\nb,a\n", assignments=HEADER + "".join(faulty))
     with pytest.raises(EarspanError) as error:
@@ -176,7 +178,7 @@ def test_faulty_assignments_fail_checks_that_say_where(tmp_path):
     two_arms, backwards, spelling = str(error.value).split("; ")
     assert two_arms.endswith("input/assignments.csv row 2, input/assignments.csv row 4.")
     assert backwards.endswith("assignments.csv row 5.")
-    assert spelling.endswith("assignments.csv row 6.")
+    assert re.findall(r"row (\d+)", spelling) == ["2", "6", "7", "8"]
     assert "secret" not in str(error.value)
 
 
