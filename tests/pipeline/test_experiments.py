@@ -1,6 +1,7 @@
 """Experiments from files to tables, on inputs that can be worked out by hand."""
 
 import re
+import shutil
 from datetime import date
 
 import pandas as pd
@@ -9,7 +10,7 @@ import pytest
 from earspan import EarspanError
 from earspan.sources.simulation.service import Service
 from earspan.sources.simulation.simulator import simulate
-from tests.support import build, frame, project_from, rows, value
+from tests.support import build, change_setting, frame, project_from, rows, value
 
 HEADER = "experiment,user_id,arm,started_at,ended_at\n"
 OLD, NEW = ([f"{arm}{number}" for number in range(6)] for arm in ("old", "new"))
@@ -145,6 +146,13 @@ def test_sizes_are_checked_against_the_intended_ones(project):
     assert "old 6, new 206" in about(project, "lopsided")[0]
     failed = "SELECT check_name, observed, blocking FROM check_results WHERE NOT passed"
     assert rows(project, failed) == [("sample_ratio", 1, False)]
+
+
+def test_a_changed_allocation_is_checked_against_the_arms(project, tmp_path):
+    copy = shutil.copytree(project, tmp_path / "copy")
+    change_setting(copy, "new = 40", "newer = 40")
+    with pytest.raises(EarspanError, match="planned gives no size for the arm new"):
+        build(copy, up_to=["experiment_effects"])
 
 
 def test_a_source_without_skips_has_no_skip_metrics(tmp_path):
