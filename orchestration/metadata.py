@@ -2,7 +2,6 @@
 
 import base64
 from decimal import Decimal
-from pathlib import Path
 
 import dagster as dg
 
@@ -12,7 +11,6 @@ from earspan.project import Project
 from earspan.report.figures.catalogue import KEY_FIGURES
 from earspan.report.figures.figure import Figure
 from earspan.report.images import png
-from earspan.report.page import replace_file
 from earspan.sql.database import one_row
 from earspan.sql.schema import Table
 from earspan.sql.tables.report import REPORT
@@ -48,7 +46,7 @@ def figures(build: Build, table: Table) -> Metadata:
     if table.name == REPORT.name:
         shown["report"] = dg.MetadataValue.path(project.report)
     figure = KEY_FIGURES.get(table.name)
-    if figure and (image := _image(build, figure, project.state / "figures")):
+    if figure and (image := _image(build, figure, project)):
         address = f"data:image/png;base64,{base64.b64encode(image).decode()}"
         shown["figure"] = dg.MetadataValue.md(f"![{figure.title}]({address})")
     return shown
@@ -61,15 +59,16 @@ def _plottable(value: object) -> int | float | str:
     return value if isinstance(value, int | float) else str(value)
 
 
-def _image(build: Build, figure: Figure, folder: Path) -> bytes:
+def _image(build: Build, figure: Figure, project: Project) -> bytes:
     """Empty if there is nothing to show. It is drawn again only when what it shows has changed."""
     floor, simulated = build.settings.comparisons.min_group_size, build.settings.simulated
     key = fingerprint(code_fingerprint(), floor, simulated, build.digests(*figure.reads))
+    folder = project.state / "figures"
     kept = folder / f"{figure.name}.{key}.png"
     if not kept.exists():
         drawn = figure.drawn(build.db, floor, simulated)
         folder.mkdir(exist_ok=True)
         for outdated in folder.glob(f"{figure.name}.*"):
             outdated.unlink()
-        replace_file(kept, png(drawn.spec) if drawn and drawn.spec else b"")
+        project.keep(kept, png(drawn.spec) if drawn and drawn.spec else b"")
     return kept.read_bytes()

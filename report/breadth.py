@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from earspan.report import narrowness
+from earspan.report import audiences, narrowness
 from earspan.report.wording import Sentence, median_of, sample
 from earspan.sql.database import Connection, one_row, scalar
 
-READS = ("dataset", "user_diversity", "user_level_diversity", *narrowness.READS)
+READS = ("dataset", "user_diversity", "user_level_diversity", *narrowness.READS, *audiences.READS)
 
 
 def sentences(db: Connection) -> Iterator[Sentence]:
@@ -15,6 +15,7 @@ def sentences(db: Connection) -> Iterator[Sentence]:
     yield from _by_tags(db)
     yield from _by_vectors(db)
     yield from narrowness.sentences(db)
+    yield from audiences.sentences(db)
 
 
 def _sample(db: Connection, median: dict[str, Any], style: str) -> str:

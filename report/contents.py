@@ -4,7 +4,16 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from earspan.report import breadth, channels, data, experiments, listener, outcomes, stability
+from earspan.report import (
+    breadth,
+    channels,
+    data,
+    experiments,
+    listener,
+    outcomes,
+    rankers,
+    stability,
+)
 from earspan.report.figures.catalogue import OF_MANY, OF_ONE
 from earspan.sql.database import Connection, one_row, records
 
@@ -15,6 +24,7 @@ SUBJECTS = {
     "Change over time": stability,
     "Churn, conversion and inactivity": outcomes,
     "Experiments": experiments,
+    "Rankers": rankers,
 }
 LACKING = (
     "SELECT string_agg(analysis, ', ' ORDER BY analysis) AS title, reason AS text "

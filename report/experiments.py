@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from earspan.report.wording import Sentence, sample
+from earspan.report.wording import Sentence, listed, sample
 from earspan.sql import files
 from earspan.sql.database import Connection, records
 
@@ -35,7 +35,7 @@ def _overall(by_cell: dict[tuple[str, str], dict[str, Any]]) -> Iterator[Sentenc
     if "diversity" in metrics and "tag_diversity" in metrics:
         metrics.remove("tag_diversity")
     if rows := [by_cell["all", metric] for metric in metrics]:
-        lifts = ", ".join(
+        lifts = listed(
             f"{METRIC_NAMES[row['metric']]} by {row['lift']:+.1%} "
             f"({sample(row, 'lift', '+.1%', _sizes(row))})"
             for row in rows

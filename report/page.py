@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import os
 import re
 from functools import cache
 from importlib.metadata import version
@@ -24,7 +23,8 @@ def publish_page(project: Project, db: Connection) -> None:
     """Call it once `table_status` says which tables are behind."""
     page = project.report
     try:
-        replace_file(page, _render(project, db).encode())
+        page.parent.mkdir(exist_ok=True)
+        project.keep(page, _render(project, db).encode())
     except OSError as error:
         raise EarspanError(
             f"The tables are published, but {page} cannot be written ({error.strerror}). "
@@ -71,8 +71,10 @@ def _grouped(rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
 
 
 def _with_asides(sentence: str) -> list[str]:
-    """Every second part is a bracket with a sample size, which the page sets in grey."""
-    return re.split(r"(\([^()]*\bn\xa0=[^()]*\))", sentence.replace("n = ", "n\xa0=\xa0"))
+    """Every second part is a bracket with an interval or a sample size, to be set in grey."""
+    return re.split(
+        r"(\([^()]*(?:n\xa0=|95% interval)[^()]*\))", sentence.replace("n = ", "n\xa0=\xa0")
+    )
 
 
 @cache
@@ -102,20 +104,9 @@ def _vega(project: Project) -> str:
     if not kept.exists():
         from vl_convert import javascript_bundle
 
-        replace_file(kept, javascript_bundle("window.vegaEmbed = vegaEmbed;").encode())
+        project.keep(kept, javascript_bundle("window.vegaEmbed = vegaEmbed;").encode())
     return kept.read_text(encoding="utf-8")
 
 
 def _policy_hash(script: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
-
-
-def replace_file(file: Path, content: bytes) -> None:
-    """Whoever reads the file sees the old or the new one, whole."""
-    file.parent.mkdir(exist_ok=True)
-    new = file.with_name(f".{file.name}.new")
-    with new.open("wb") as stream:
-        stream.write(content)
-        stream.flush()
-        os.fsync(stream.fileno())
-    new.replace(file)

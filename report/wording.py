@@ -1,6 +1,6 @@
 """What the sentences of every subject share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from scipy.stats import binom
@@ -27,6 +27,11 @@ def sample(row: Mapping[str, Any], column: str, style: str, size: str | None = N
     low, high = row[f"{column}_low"], row[f"{column}_high"]
     interval = "" if low is None else f"95% interval {low:{style}} to {high:{style}}; "
     return f"{interval}n = {size or format(row['users'], ',')}"
+
+
+def listed(parts: Iterable[str]) -> str:
+    *others, last = parts
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def median_of(db: Connection, column: str, source: str) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from earspan.report.figures import (
     experiments,
     listener,
     outcomes,
+    rankers,
     study,
     tags,
     users,
@@ -21,6 +22,7 @@ OF_MANY = {
     "Change over time": (study.STABILITY, study.SHIFTS),
     "Outcomes": (outcomes.OUTCOME_RATES, outcomes.OUTCOME_EFFECTS),
     "Experiments": (experiments.EXPERIMENTS,),
+    "Rankers": (rankers.CURVE, rankers.AUDIT),
     "Tags and their audiences": (
         *(tags.TAGS_BY_VOLUME, tags.POPULAR_TAGS, tags.TAG_AUDIENCES, tags.TAG_RICHNESS),
         tags.TAG_NULL_MODELS,
@@ -43,4 +45,6 @@ KEY_FIGURES = {
     "context_shifts": study.SHIFTS,
     "outcome_effects": outcomes.OUTCOME_EFFECTS,
     "experiment_effects": experiments.EXPERIMENTS,
+    "ranker_curve": rankers.CURVE,
+    "ranker_audit": rankers.AUDIT,
 }

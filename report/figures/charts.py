@@ -67,6 +67,12 @@ def log(field: str, title: str, values: Iterable[float], style: str | None = Non
     return linear(field, title, type="log", domain=[low, high], nice=False) | {"axis": axis}
 
 
+def bounded(field: str, title: str | None, values: list[float]) -> Spec:
+    """An axis with a little room around `values`."""
+    room = 0.05 * (max(values) - min(values)) or 0.05
+    return linear(field, title, domain=[min(values) - room, max(values) + room], nice=False)
+
+
 def spanning(rows: Rows, field: str, title: str, style: str = "~r") -> Spec:
     """An axis that holds zero and every interval, so that panels can share it."""
     ends = [0, *column(rows, field, f"{field}_low", f"{field}_high")]

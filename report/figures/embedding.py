@@ -29,12 +29,7 @@ def _map(rows: Rows) -> Drawing | None:
         | {"_group": row["tag"] if row["tag"] in common else OTHER, "_x": x, "_y": y}
         for row, (x, y) in zip(rows, places.tolist(), strict=True)
     ]
-    x, y = (
-        c.linear(field, None, domain=[low - 0.05, high + 0.05], nice=False) | {"axis": None}
-        for field, low, high in zip(
-            ("_x", "_y"), places.min(axis=0).tolist(), places.max(axis=0).tolist(), strict=True
-        )
-    )
+    x, y = (c.bounded(at, None, c.column(points, at)) | {"axis": None} for at in ("_x", "_y"))
     groups = c.series("_group", [*common, OTHER], "Strongest tag", **{OTHER: "#b8c0c8"})
     dots = c.layer("point", {"size": 36, "opacity": 0.8}, x=x, y=y, **(groups if common else {}))
     kept = (spread[:2] ** 2).sum() / (spread**2).sum()

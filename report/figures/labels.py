@@ -6,7 +6,7 @@ from collections.abc import Callable
 from earspan.report.figures.charts import INK, Rows, Spec, layer
 
 # A label is placed for the narrowest of these plots that has room, and then fits any wider one.
-WIDTHS = (220, 330, 580)
+WIDTHS = (200, 330, 580)
 LETTER_WIDTH, LINE_HEIGHT, GAP, MOST_LETTERS = 6.0, 15, 7, 20
 
 
@@ -22,7 +22,7 @@ def labels(rows: Rows, text: str, x: Spec, y: Spec, height: int, most: int = 22)
             name = row[text] if len(row[text]) <= MOST_LETTERS else f"{row[text][:MOST_LETTERS]}…"
             length = GAP + LETTER_WIDTH * len(name)
             centre, level = across(row), up(row) * height
-            for side, start, end in (("left", 0.0, length), ("right", -length, 0.0)):
+            for side, start, end in (("right", -length, 0.0), ("left", 0.0, length)):
                 low, high = centre * width + start, centre * width + end
                 if low > 0 and high < width and _is_free(spans, width, low, high, level):
                     spans.append((centre, start, end, level))
@@ -30,7 +30,7 @@ def labels(rows: Rows, text: str, x: Spec, y: Spec, height: int, most: int = 22)
                     placed[index] = {"name": name, "side": side, "width": width, **position}
                     break
     ring = {"filled": False, "color": INK, "size": 50, "strokeWidth": 0.8}
-    shown = {"transform": [{"filter": "datum.width <= panel_width"}]}
+    shown = {"transform": [{"filter": f"datum.width <= max(panel_width, {WIDTHS[0]})"}]}
     rings = layer("point", ring, x=x, y=y) | shown | {"data": {"values": list(placed.values())}}
     names = [
         layer("text", {"align": side, "dx": shift, **halo}, x=x, y=y, text="name")

@@ -89,17 +89,17 @@ def _discovery(rows: Rows) -> Drawing:
     return Drawing(f"First listens were {ends}.", [c.panel(None, bars)], rows=parts)
 
 
+def _bars(rows: Rows, name: str, title: str) -> Spec:
+    # Vega's stacking fails on a name such as "constructor".
+    x = c.linear("share", title, "~%") | {"stack": None}
+    return c.panel(None, c.layer("bar", x=x, y=c.category(name)), height=19 * len(rows))
+
+
 def _top_artists(rows: Rows) -> Drawing:
-    top = [row for row in rows if row["year"] is None]
+    top = c.having(rows, year=None)
     return Drawing(
         f"These {len(top)} have {sum(c.column(top, 'share')):.0%} of the plays with an artist.",
-        [
-            c.panel(
-                None,
-                c.layer("bar", x=c.linear("share", "Share of plays", "~%"), y=c.category("artist")),
-                height=19 * len(top),
-            )
-        ],
+        [_bars(top, "artist", "Share of plays")],
         rows=[{name: row[name] for name in ("artist", "plays", "share")} for row in top],
     )
 
@@ -124,10 +124,9 @@ def _artists_by_year(rows: Rows) -> Drawing | None:
 
 
 def _top_tags(rows: Rows) -> Drawing:
-    x = c.linear("share", "Share of tagged plays", "~%")
     return Drawing(
         f"“{rows[0]['tag']}” takes the largest share, {rows[0]['share']:.0%}.",
-        [c.panel(None, c.layer("bar", x=x, y=c.category("tag")), height=19 * len(rows))],
+        [_bars(rows, "tag", "Share of tagged plays")],
     )
 
 

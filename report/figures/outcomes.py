@@ -80,6 +80,6 @@ OUTCOME_EFFECTS = Figure(
     "outcome_effects",
     "Outcomes of broad against narrow listeners",
     "The rate at the 90th percentile of breadth minus that at the 10th. Filled points, with 95% "
-    "intervals, are adjusted for activity and tenure; hollow ones are not.",
+    "intervals, are adjusted as the findings say; hollow ones are not.",
     _effects,
 )

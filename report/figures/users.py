@@ -13,7 +13,7 @@ ORDERS = {
 GS_AXIS = "GS-score (1 is narrowest)"
 TAILS = (
     "A wide bar pools small bins, at their mean height. The outermost 0.5% of users at each end "
-    "count in the last bar."
+    "count in the end bars."
 )
 
 

@@ -38,11 +38,13 @@ def one_person(folder):
             end = f"{start + timedelta(minutes=4 * place):%Y-%m-%dT%H:%M:%SZ}"
             streams.append(stream("", f"Song {random.geometric(0.25)}", artist=artist, ts=end))
     file = save(folder / "input/Streaming_History_Audio_2019-2024.json", streams)
+    tags = pd.DataFrame({"item_id": [f"band {n} | song 1" for n in range(6)], "tag": HOSTILE})
+    tags.to_csv(file.with_name("item_tags.csv"), index=False)
     return init_project(folder, [str(file.parent)], [QUICK_TRAINING]).project.root
 
 
 def hostile_service(folder, *settings):
-    """A simulated service whose tags, titles, contexts, arms and files have hostile names."""
+    """Its tags, titles, contexts, arms, rankers and files have hostile names."""
     service = Service(**SMALL_SERVICE | {"users": 90, "experiment": True, "sessions_per_year": 20})
     write_simulation(folder / "input", service)
     for file, column in (
@@ -57,6 +59,14 @@ def hostile_service(folder, *settings):
         table.to_csv(path, index=False)
     (folder / "input/events.csv").rename(folder / "input/events <b onclick=x>user00007.csv")
     floor = f"comparisons.min_group_size={FLOOR}"
+    lists = [
+        (ranker, f"user{user:05}", rank, f"song{style + rank:05}")
+        for ranker, style in zip(HOSTILE, range(0, 60, 10), strict=True)
+        for user in range(30)
+        for rank in range(1, 6)
+    ]
+    columns = ["ranker", "user_id", "rank", "item_id"]
+    pd.DataFrame(lists, columns=columns).to_csv(folder / "input/recommendations.csv", index=False)
     excluded = 'exclude.users=["user99999"]'
     return project_from(folder, QUICK_TRAINING, floor, excluded, *settings)
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import combinations
 
 import duckdb
 import numpy as np
@@ -32,8 +33,8 @@ def names(sections):
 
 
 def test_each_project_gets_the_figures_that_suit_it(crowd, person):
-    assert names(OF_MANY) - specs(crowd).keys() <= {"outcome_effects", "ranker_curve", "audit"}
-    assert specs(person).keys() == names(OF_ONE) - {"listener_tags"}
+    assert names(OF_MANY) - specs(crowd).keys() <= {"outcome_effects", "ranker_curve"}
+    assert specs(person).keys() == names(OF_ONE)
 
 
 def test_no_mark_stands_for_a_small_group(crowd):
@@ -61,6 +62,7 @@ def test_histograms_count_every_user_where_they_are(crowd):
         for measure, bars in frame(crowd, query).groupby("measure"):
             inner = np.searchsorted(bars.bin_from[1:] - 1e-9, users[measure].astype(float), "right")
             assert list(np.bincount(inner)) == list(bars.users)
+            assert bars.users.min() >= FLOOR
             assert np.ptp(bars._height * (bars.bin_to - bars.bin_from) / bars.share) < 1e-9
 
 
@@ -82,7 +84,7 @@ def test_the_interval_of_a_median_is_the_exact_one(users):
 
 
 def test_one_persons_fixation_is_found(person):
-    (export,) = (person / "input").iterdir()
+    (export,) = (person / "input").glob("*.json")
     plays = pd.DataFrame(json.loads(export.read_text()))["master_metadata_album_artist_name"]
     shares, others = plays.value_counts(normalize=True), plays[plays != "Marl"]
     without = 1 / (others.value_counts(normalize=True) ** 2).sum()
@@ -95,6 +97,15 @@ def test_one_persons_fixation_is_found(person):
     )
 
 
+def test_the_experiments_sentence_has_the_tables_lift(crowd):
+    said = value(crowd, "SELECT string_agg(text, ' ') FROM report WHERE section = 'Experiments'")
+    users = frame(crowd, "FROM experiment_users")
+    streams = users.groupby("arm").streams.mean()
+    for control, treatment in combinations(value(crowd, "SELECT arms FROM experiments"), 2):
+        lift = streams[treatment] / streams[control] - 1
+        assert f"{treatment} over {control} changes streams by {lift:+.1%} (95%" in said
+
+
 def test_labels_never_touch():
     points = np.random.default_rng(0).lognormal(size=(200, 2))
     named = [{"name": f"tag {n}", "x": x, "y": y} for n, (x, y) in enumerate(points)]
@@ -103,7 +114,7 @@ def test_labels_never_touch():
     across, up = (
         np.interp(np.log(placed[a["field"]]), np.log(a["scale"]["domain"]), [0, 1]) for a in (x, y)
     )
-    for width in (220, 400, 800):
+    for width in (200, 400, 800):
         length = 6 * placed.name.str.len()
         start = width * across - np.where(placed.side == "right", length + 7, -7)
         boxes = list(np.c_[start, start + length, 300 * up][placed.width <= width])

@@ -37,20 +37,23 @@ bins AS (
     GROUP BY measure, bin
 ),
 
--- The small bins at each end make one wide bar.
+runs AS (
+    SELECT *, count(*) FILTER (large) OVER (PARTITION BY measure ORDER BY bin) AS run FROM bins
+),
+
+-- A run of small bins makes one wide bar. If that is still too small, it joins a large neighbour.
 bars AS (
     SELECT
         *,
-        min(bin) FILTER (large) OVER (PARTITION BY measure) AS first_large,
-        max(bin) FILTER (large) OVER (PARTITION BY measure) AS last_large,
-        least(greatest(bin, first_large - 1), last_large + 1) AS bar
-    FROM bins
+        sum(users) FILTER (NOT large) OVER (PARTITION BY measure, run) AS small_users,
+        if(NOT large AND small_users >= getvariable('comparisons_min_group_size'), run + 0.5, greatest(run, 1)) AS bar
+    FROM runs
 )
 
 SELECT
     measure,
-    least(min(bin), bar) * width AS bin_from,
-    (greatest(max(bin), bar) + 1) * width AS bin_to,
+    min(bin) * width AS bin_from,
+    (max(bin) + 1) * width AS bin_to,
     sum(users)::BIGINT AS users,
     sum(users) / everyone AS share,
     share * width / (bin_to - bin_from) AS _height,
