@@ -96,7 +96,7 @@ def _graph(frames: dict[str, pd.DataFrame], steps: Sequence[str], settings: Sett
 @contextmanager
 def _temporary_project(tables: dict[str, pa.Table], settings: Settings) -> Iterator[Build]:
     """A project of these inputs, in a private folder that is removed afterwards."""
-    sources = tuple(_source(name, table) for name, table in tables.items())
+    sources = tuple(map(_source, tables))
     settings = settings.model_copy(update={"sources": sources, "columns": {}})
     with TemporaryDirectory() as name, new_session(settings.timezone) as db:
         folder = Path(name).resolve()
@@ -113,15 +113,8 @@ def _temporary_project(tables: dict[str, pa.Table], settings: Settings) -> Itera
             raise EarspanError(message) from None
 
 
-def _source(name: str, table: pa.Table) -> Source:
-    # The reader sees numbers as text, and might take the point in 1.234 to set off thousands.
-    has_fractions = any(
-        pa.types.is_floating(kind) or pa.types.is_decimal(kind) for kind in table.schema.types
-    )
-    reading = {"decimal": "point"} if has_fractions else {}
-    return Source.model_validate(
-        {"format": "plain", "path": f"{name}.parquet", "input": name, "reading": reading}
-    )
+def _source(name: str) -> Source:
+    return Source.model_validate({"format": "plain", "path": f"{name}.parquet", "input": name})
 
 
 def _run(build: Build, *step_names: str) -> None:

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 import pyarrow as pa
 
 from earspan.settings import Settings, Source
+from earspan.sources.numbers import NUMBER_COLUMNS, StoredNumber
 
 # Each batch has `row_number`, `problem` and some of its input's columns, as text (`vector`: a list
 # of texts). Parsing and judging the cells is staging's job.
@@ -65,10 +66,15 @@ def batched(rows: Iterable[Mapping[str, Any]], columns: Iterable[str]) -> Batche
 
 
 def _column(name: str, values: list[Any]) -> pa.Array:
+    text = _number_text if name in NUMBER_COLUMNS else _text
     if name != "vector":
-        return pa.array(map(_text, values), pa.string())
-    lists = [[*map(_text, value)] if isinstance(value, list) else None for value in values]
+        return pa.array(map(text, values), pa.string())
+    lists = [[*map(text, value)] if isinstance(value, list) else None for value in values]
     return pa.array(lists, pa.list_(pa.string()))
+
+
+def _number_text(value: object) -> str | None:
+    return value.unmistakable() if isinstance(value, StoredNumber) else _text(value)
 
 
 def _text(value: object) -> str | None:

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from earspan.errors import EarspanError
 from earspan.sources import limits
+from earspan.sources.numbers import StoredNumber
 
 UNICODE = "unicode"
 COMPRESSIONS = {
@@ -22,7 +23,7 @@ COMPRESSIONS = {
     b"\xfd7zXZ": "xz",
 }
 # Numbers stay as they were written, since they may be ids.
-JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+JSON = json.JSONDecoder(parse_int=str, parse_float=StoredNumber, parse_constant=str)
 
 
 class _Limited(io.RawIOBase):

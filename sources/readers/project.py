@@ -9,13 +9,14 @@ import pyarrow as pa
 
 from earspan.errors import EarspanError
 from earspan.settings import Settings, Source
+from earspan.sources.numbers import NUMBER_COLUMNS, unmistakable_texts
 from earspan.sources.reader import ROWS_PER_BATCH, Batches, Part
 from earspan.sql.database import attach, new_session
 
 SELECTS = {
     "items": "item_id, artist FROM items",
-    "item_tags": "item_id, tag, strength::VARCHAR AS strength FROM source_tags",
-    "item_vectors": "item_id, vector::VARCHAR[] AS vector FROM item_embeddings",
+    "item_tags": "item_id, tag, strength FROM source_tags",
+    "item_vectors": "item_id, vector FROM item_embeddings",
 }
 
 
@@ -46,4 +47,7 @@ def _rows(warehouse: Path, select: str) -> Batches:
                 "close any client that writes to it."
             ) from None
         for batch in rows.to_arrow_reader(ROWS_PER_BATCH):
-            yield pa.table(batch)
+            cells = zip(batch.column_names, batch.columns, strict=True)
+            yield pa.table(
+                {n: unmistakable_texts(c) if n in NUMBER_COLUMNS else c for n, c in cells}
+            )

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from earspan.errors import EarspanError
 from earspan.settings import Settings, Source
+from earspan.sources.numbers import unmistakable_texts
 from earspan.sources.reader import ROWS_PER_BATCH, Batches, Part
 from earspan.sources.streams import first_bytes
 from earspan.sources.tables.typed_parquet import TypedParquetFile
@@ -147,7 +148,7 @@ def _vectors(table: TypedParquetFile, listened: Listened) -> Batches:
     for rows in _marking_unheard(table.tables(types, VECTORS_PER_BATCH), listened):
         # Most vectors are of unheard items, and writing numbers as text is the slow part.
         wanted = pc.if_else(pc.is_null(rows["problem"]), np.arange(len(rows)), None)
-        vectors = rows["embed"].take(wanted).cast(pa.list_(pa.string()))
+        vectors = unmistakable_texts(rows["embed"].take(wanted).combine_chunks())
         yield rows.drop_columns("embed").append_column("vector", vectors)
 
 

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from earspan.errors import EarspanError
+from earspan.sources.numbers import NUMBER_COLUMNS, unmistakable_texts
 from earspan.sources.reader import Batches
 from earspan.sources.tables.columns import as_lists
 
@@ -58,7 +59,7 @@ class ParquetFile:
 
 def _as_text(column: pa.Array, name: str) -> pa.Array:
     if name == "vector" and pa.types.is_nested(column.type):
-        return column.cast(pa.list_(pa.float64())).cast(pa.list_(pa.string()))
+        return unmistakable_texts(column)
     if name == "tag" and pa.types.is_nested(column.type):
         return pc.binary_join(column.cast(pa.list_(pa.string())), ",")
     if pa.types.is_duration(column.type):
@@ -70,4 +71,7 @@ def _as_text(column: pa.Array, name: str) -> pa.Array:
         whole = name.endswith("_id") or name == "played_at"
         column = pa.array(column.to_numpy(zero_copy_only=False), pa.float64(), from_pandas=True)
         column = column.cast(pa.int64(), safe=name != "played_at") if whole else column
+    has_fractions = pa.types.is_floating(column.type) or pa.types.is_decimal(column.type)
+    if has_fractions and name in NUMBER_COLUMNS:
+        return unmistakable_texts(column)
     return column.cast(pa.string())

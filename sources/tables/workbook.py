@@ -10,6 +10,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from earspan.errors import EarspanError
 from earspan.sources import limits
+from earspan.sources.numbers import StoredNumber
 from earspan.sources.reader import Batches, batched
 
 # Rows are numbered on from sheet to sheet, in steps that are larger than any sheet.
@@ -85,6 +86,6 @@ def _text(cell: Any) -> str:
         return cell.isoformat()
     if isinstance(cell, timedelta):
         return str(cell // timedelta(milliseconds=1))
-    if isinstance(cell, float) and cell.is_integer():  # Excel holds the id 7 as 7.0
-        return str(int(cell))
+    if isinstance(cell, float):  # Excel holds the id 7 as 7.0
+        return StoredNumber(int(cell) if cell.is_integer() else cell)
     return str(cell).strip()

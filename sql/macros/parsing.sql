@@ -30,6 +30,8 @@ END;
 CREATE TEMP MACRO as_number(cell) AS CASE
     WHEN cell IS NULL THEN NULL
     WHEN try_cast(cell AS UINTEGER)::VARCHAR = cell THEN cell::DOUBLE
+    -- A number with an exponent has no thousands to set off.
+    WHEN regexp_full_match(cell, '-?\d+\.\d+[eE][+-]?\d{1,2}') THEN cell::DOUBLE
     WHEN getvariable('decimal') = 'comma' THEN point_number(translate(trim(cell), ',.−', '.,-'))
     WHEN regexp_full_match(cell, '-?\d+\.\d+') THEN cell::DOUBLE
     ELSE point_number(replace(trim(cell), '−', '-'))

@@ -14,7 +14,7 @@ readings AS (
         name = 'plays' AND EXISTS (
             FROM cells WHERE name = 'plays' AND regexp_full_match(cell, '\d{1,3}')
         ) AS among_whole_numbers,
-        regexp_full_match(cell, '[+-]?(0[.,]\d+|\d[.,]\d+[eE][+-]?\d+)') AS mark_is_decimal
+        regexp_full_match(cell, '[+-]?(0[.,]\d+|\d+[.,]\d+[eE][+-]?\d+)') AS mark_is_decimal
     FROM marked
 )
 
