@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.experiments.population import MORE_SESSIONS, Population
-from benchmarks.validation.scoring import _figures
+from benchmarks.validation.scoring import figures_of
 from benchmarks.validation.world import SETTINGS
 from earspan.measures.comparisons import UNDEFINED, Estimate, with_error
 from earspan.measures.experiments import effects, sample_ratio_p, segment_gaps
@@ -101,7 +101,7 @@ def score(seeds: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     labels = ["scenario", "segment", "metric", "adjusted"]
     figures = (
         dict(zip(labels, label, strict=True))
-        | _figures(runs, has_effect=runs["truth"].any())
+        | figures_of(runs, has_effect=runs["truth"].any())
         | {"width": (runs["found_high"] - runs["found_low"]).median()}
         | {"no_interval": runs["found_low"].isna().mean()}
         for label, runs in pd.DataFrame(rows).groupby(labels, sort=False)

@@ -18,7 +18,7 @@ def score(scenario: Scenario, seeds: int) -> pd.DataFrame:
     by_estimate = runs.groupby(["estimate", "measure"], sort=False)
     rows = (
         {"scenario": scenario.name, "estimate": estimate, "measure": measure}
-        | _figures(own, scenario.has_effect)
+        | figures_of(own, scenario.has_effect)
         for (estimate, measure), own in by_estimate
     )
     return pd.DataFrame(rows)
@@ -37,7 +37,7 @@ def _run(scenario: Scenario, seed: int) -> Iterator[dict[str, object]]:
                 )
 
 
-def _figures(runs: pd.DataFrame, has_effect: bool) -> dict[str, object]:
+def figures_of(runs: pd.DataFrame, has_effect: bool) -> dict[str, object]:
     zero = runs["zero"].iloc[0]
     truth = runs["truth"].mean() if has_effect or pd.isna(zero) else zero
     # Where the simulator gives no true value, only the interval's width can be judged.
