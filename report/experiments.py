@@ -6,7 +6,7 @@ from typing import Any
 
 from earspan.report.wording import Sentence, listed, sample
 from earspan.sql import files
-from earspan.sql.database import Connection, records
+from earspan.sql.database import Connection, records, scalar
 
 READS = ("experiments", "experiment_effects", "experiment_segment_gaps")
 METRIC_NAMES = {
@@ -27,6 +27,9 @@ def sentences(db: Connection) -> Iterator[Sentence]:
             by_cell = {(row["segment"], row["metric"]): row for row in pair}
             yield from _overall(by_cell)
             yield from _by_segment(db, by_cell)
+    shown = len({row["experiment"] for row in effects})
+    if shown and (others := scalar(db, "SELECT count(*) FROM experiments") - shown):
+        yield Sentence(f"Experiments that are older or have no result: {others}. See experiments.")
 
 
 def _overall(by_cell: dict[tuple[str, str], dict[str, Any]]) -> Iterator[Sentence]:

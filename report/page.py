@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -38,7 +39,6 @@ def _render(project: Project, db: Connection) -> str:
         return _environment().get_template("unbuilt.html").render(project=project.root.name)
     (facts,) = records(db, files.query("report/page"))
     rows = records(db, "FROM report ORDER BY position")
-    warnings = "FROM check_results WHERE NOT passed ORDER BY table_name, rule"
     scripts = [_template_text("report.js")]
     if any(row["spec"] for row in rows):
         scripts.insert(0, _vega(project))
@@ -51,15 +51,22 @@ def _render(project: Project, db: Connection) -> str:
             version=version("earspan"),
             floor=project.settings.comparisons.min_group_size,
             rows=rows,
-            warnings=[
-                without_account_names("{table_name}, rule '{rule}': {message}".format(**row))
-                for row in records(db, warnings)
-            ],
+            warnings=list(_warnings(db)),
             ledger=records(db, files.query("report/ledger")),
             scripts=scripts,
             script_hashes=" ".join(map(_policy_hash, scripts)),
         )
     )
+
+
+def _warnings(db: Connection) -> Iterator[str]:
+    """Without the names of files, which often hold those of their owners."""
+    named = "SELECT file, input FROM ingest_ledger GROUP BY ALL ORDER BY -length(file), file, input"
+    for row in records(db, "FROM check_results WHERE NOT passed ORDER BY table_name, rule"):
+        message = row["message"]
+        for file in records(db, named):
+            message = message.replace(file["file"], f"a file of {file['input']}")
+        yield without_account_names(f"{row['table_name']}, rule '{row['rule']}': {message}")
 
 
 def _grouped(rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:

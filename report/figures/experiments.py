@@ -33,9 +33,12 @@ def _table(rows: Rows) -> Drawing:
         if (own := c.having(rows, metric=metric))
     ]
     overall = c.having(rows, segment="all")
-    reading = f"{c.clear_of_zero(overall, 'lift')} of the {len(overall)} lifts for all users have"
     doubts = " Read the caveats among the findings first." * bool(c.column(rows, "caveat"))
-    return Drawing(f"{reading} an interval that excludes zero.{doubts}", panels)
+    return Drawing(
+        f"The interval excludes zero for {c.clear_of_zero(overall, 'lift')} of the {len(overall)} "
+        f"lifts for all users.{doubts}",
+        panels,
+    )
 
 
 EXPERIMENTS = Figure(

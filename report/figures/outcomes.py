@@ -53,8 +53,8 @@ def _effects(rows: Rows) -> Drawing:
     unadjusted = {"filled": False, "color": c.GREY, "size": 60, "yOffset": 9}
     clear = c.clear_of_zero(rows, "effect")
     return Drawing(
-        f"After adjustment, {clear} of these {len(rows)} associations have an interval that "
-        "excludes zero.",
+        f"After adjustment, the interval excludes zero for {clear} of these {len(rows)} "
+        "associations.",
         [
             c.panel(
                 by(measure),

@@ -7,7 +7,10 @@ import shutil
 import pytest
 
 from earspan import EarspanError, connect
+from earspan.project import Project
 from earspan.report.findings import findings
+from earspan.report.page import publish_page
+from earspan.sql.working import open_working_database
 from tests.report.projects import page_file, page_without_vega, specs
 from tests.support import build, change_setting, project_from, rows
 
@@ -57,6 +60,18 @@ def test_a_small_groups_findings_stay_off_the_page(tmp_path):
     assert "The median user" not in text
     assert "zydeco" not in page_file(tmp_path).read_text()
     assert "The events have no times." in text
+
+
+def test_a_warning_names_no_file(crowd, tmp_path):
+    project = Project.open(shutil.copytree(crowd, tmp_path / "copy"))
+    with open_working_database(project) as db:
+        db.execute(
+            "UPDATE check_results SET passed = false, message = 'See ' || (SELECT min(file) FROM "
+            "ingest_ledger WHERE input = 'events') WHERE table_name = 'items'"
+        )
+        publish_page(project, db)
+    assert "See a file of events" in text_of(project.root)
+    assert "user00007" not in text_of(project.root)
 
 
 def test_a_page_behind_its_inputs_says_so(crowd, tmp_path):

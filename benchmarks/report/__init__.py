@@ -1,0 +1,1 @@
+"""The report at a million users."""
