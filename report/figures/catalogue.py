@@ -38,11 +38,9 @@ OF_ONE = {
 KEY_FIGURES = {
     "user_diversity": users.USER_ORDERS,
     "tag_diversity": tags.TAGS_BY_VOLUME,
-    "volume_curves": volume.NULL_MODELS,
     "saturation": volume.SATURATION,
     "channel_gap": study.CHANNELS,
     "stability": study.STABILITY,
-    "context_shifts": study.SHIFTS,
     "outcome_effects": outcomes.OUTCOME_EFFECTS,
     "experiment_effects": experiments.EXPERIMENTS,
     "ranker_curve": rankers.CURVE,
