@@ -61,11 +61,10 @@ def _render(project: Project, db: Connection) -> str:
 
 def _warnings(db: Connection) -> Iterator[str]:
     """Without the names of files, which often hold those of their owners."""
-    named = "SELECT file, input FROM ingest_ledger GROUP BY ALL ORDER BY -length(file), file, input"
+    inputs = dict(db.sql("SELECT file, min(input) FROM ingest_ledger GROUP BY file").fetchall())
+    names = re.compile("|".join(map(re.escape, sorted(inputs, key=len, reverse=True))) or "(?!)")
     for row in records(db, "FROM check_results WHERE NOT passed ORDER BY table_name, rule"):
-        message = row["message"]
-        for file in records(db, named):
-            message = message.replace(file["file"], f"a file of {file['input']}")
+        message = names.sub(lambda name: f"a file of {inputs[name[0]]}", row["message"])
         yield without_account_names(f"{row['table_name']}, rule '{row['rule']}': {message}")
 
 
