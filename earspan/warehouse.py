@@ -6,7 +6,8 @@ import duckdb
 
 from earspan.errors import EarspanError
 from earspan.project import Project
-from earspan.sql.database import attach, new_session
+from earspan.sql.database import new_session
+from earspan.sql.format_version import attach_known, why_unopened
 
 
 def connect(folder: str | Path) -> duckdb.DuckDBPyConnection:
@@ -19,6 +20,9 @@ def connect(folder: str | Path) -> duckdb.DuckDBPyConnection:
         raise EarspanError(f"{folder} has no results yet. Run `earspan run {folder}` first.")
     db = new_session(project.settings.timezone)
     # Attached, since duckdb.connect(path) would hand back this process's older snapshot.
-    attach(db, project.warehouse, "warehouse", read_only=True)
+    try:
+        attach_known(db, project.warehouse, "warehouse", read_only=True)
+    except duckdb.Error as error:
+        raise why_unopened(project.warehouse, error) from None
     db.execute("USE warehouse")
     return db

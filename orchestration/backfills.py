@@ -41,6 +41,7 @@ def _has_work_left(
         return any(
             (piece.asset_key.to_user_string(), piece.partition_key) not in done
             for piece in target.iterate_asset_partitions()
+            if _is_ours(context, piece.asset_key)
         )
     return not set(backfill.partition_names or ()) <= {partition for _, partition in done}
 
@@ -53,8 +54,13 @@ def _materialized(context: dg.AssetExecutionContext, backfill: PartitionBackfill
         (record.asset_key.to_user_string(), record.partition_key)
         for run in runs
         for record in context.instance.get_records_for_run(run.run_id, of_type=kind).records
-        if record.asset_key
+        if record.asset_key and _is_ours(context, record.asset_key)
     }
+
+
+def _is_ours(context: dg.AssetExecutionContext, asset: dg.AssetKey) -> bool:
+    """In a UI of several projects, each has its own prefix."""
+    return all(asset.path[:-1] == own.path[:-1] for own in context.selected_asset_keys)
 
 
 def _pieces_of_this_run(context: dg.AssetExecutionContext) -> set[Piece]:

@@ -16,6 +16,7 @@ from earspan.errors import EarspanError
 from earspan.orchestration.arguments import Assignments, Folder
 from earspan.orchestration.assign_command import assign
 from earspan.orchestration.download_command import download
+from earspan.orchestration.erase_command import erase
 from earspan.orchestration.exclusions import change_exclusions
 from earspan.orchestration.failures import explained
 from earspan.orchestration.sql_command import sql
@@ -168,7 +169,7 @@ def ui(
     folders: Annotated[
         list[Path] | None, typer.Argument(metavar="[DIR]...", help="Project folders.")
     ] = None,
-    port: Annotated[int, typer.Option(min=1, max=65535, help="The first project's port.")] = 3000,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 3000,
 ) -> None:
     """Open the Dagster UI on this machine, with the same run history as `run`."""
     from earspan.orchestration.ui import serve
@@ -178,9 +179,7 @@ def ui(
         projects,
         port,
         lambda message: err.print(printable(message)),
-        lambda server: out.print(
-            f"{server.project.root.name} is at {server.url} (Ctrl-C stops it)"
-        ),
+        lambda url: out.print(f"The UI is at {url} (Ctrl-C stops it)"),
     )
 
 
@@ -202,6 +201,7 @@ def simulate(
 app.command()(sql)
 app.command()(download)
 app.command()(assign)
+app.command()(erase)
 
 
 def main() -> None:

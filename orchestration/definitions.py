@@ -15,16 +15,28 @@ MAIN_JOB, RANKERS_JOB = "everything", "rankers"
 
 
 def definitions(
-    project: Project, days: Days, observer: Observer | None = None, *, rankers: bool = False
+    project: Project,
+    days: Days,
+    observer: Observer | None = None,
+    *,
+    rankers: bool = False,
+    prefix: tuple[str, ...] = (),
 ) -> dg.Definitions:
-    """With `rankers`, they are part of every job whatever the settings say."""
+    """With `rankers`, they are part of every job whatever the settings say.
+
+    A `prefix` keeps the assets and the sensor apart from those of other projects in one UI.
+    """
+
+    def selection(*names: str) -> dg.AssetSelection:
+        return dg.AssetSelection.assets(*([*prefix, name] for name in names))
+
     partitions, versions = partitions_of(project, days), code_versions(project)
     simulated = project.settings.simulated
     assets = [
-        step_asset(step, GROUP_OF[step.name], partitions, simulated, versions[step.name])
+        step_asset(step, GROUP_OF[step.name], partitions, simulated, versions[step.name], prefix)
         for step in STEPS
     ]
-    ranking = dg.AssetSelection.assets(*OPTIONAL_TABLES)
+    ranking = selection(*OPTIONAL_TABLES)
     left_out = (
         dg.AssetSelection.assets() if rankers or project.settings.rankers.enabled else ranking
     )
@@ -36,7 +48,7 @@ def definitions(
         ),
         dg.define_asset_job(
             REFIT_JOB,
-            dg.AssetSelection.assets("fit", "fit_items", "fit_sample").downstream() - left_out,
+            selection("fit", "fit_items", "fit_sample").downstream() - left_out,
             description="Renew the tag vocabulary and the vectors, and recompute every period.",
         ),
         dg.define_asset_job(
@@ -48,7 +60,7 @@ def definitions(
     return dg.Definitions(
         assets=assets,
         jobs=jobs,
-        sensors=[refreshing.sensor(project, MAIN_JOB)],
+        sensors=[refreshing.sensor(project, MAIN_JOB, prefix)],
         schedules=[refreshing.schedule(project, MAIN_JOB)],
         resources={"session": session_resource(project, observer)},
         # A process per asset would spend longer on imports than on work.

@@ -15,6 +15,7 @@ from earspan.orchestration.session import CLUSTER_TAG, REFIT_TAG, Observer
 from earspan.project import Progress, Project
 from earspan.sources.arrivals import wait_until_written
 from earspan.sources.staging import Staging
+from earspan.sql.working import make_ready
 
 # Failures reach the user through the observer; the whole log is in the UI.
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
@@ -52,6 +53,7 @@ def run_project(
 ) -> None:
     """Bring the project up to date, loading only the partitions that touch any dates given."""
     with project.locked(progress):
+        make_ready(project)
         wait_until_written(project, progress)
         days = record_days(project, Staging(project, progress))
         instance = open_instance(project)

@@ -14,7 +14,12 @@ CODE_VERSION, DATA_VERSION = "dagster/code_version", "dagster/data_version"
 
 
 def changed_partitions(
-    instance: dg.DagsterInstance, db: Connection, table: Table, partitions: Partitions, version: str
+    instance: dg.DagsterInstance,
+    db: Connection,
+    table: Table,
+    partitions: Partitions,
+    version: str,
+    asset: dg.AssetKey,
 ) -> Iterator[dg.AssetMaterialization]:
     """Those whose rows or code version are not what Dagster last heard."""
     unit = "month" if partitions.monthly else "day"
@@ -23,7 +28,7 @@ def changed_partitions(
         FROM {table.name} GROUP BY 1"""
     found = {key: (rows, digest) for key, rows, digest in db.execute(query).fetchall()}
     heard = instance.event_log_storage.get_latest_tags_by_partition(
-        dg.AssetKey(table.name),
+        asset,
         dg.DagsterEventType.ASSET_MATERIALIZATION,
         [DATA_VERSION],
     )
@@ -33,5 +38,5 @@ def changed_partitions(
         tags = {CODE_VERSION: version, DATA_VERSION: fingerprint(digest, version)}
         if heard.get(key, {}).get(DATA_VERSION) != tags[DATA_VERSION]:
             yield dg.AssetMaterialization(
-                table.name, partition=key, metadata={"dagster/partition_row_count": rows}, tags=tags
+                asset, partition=key, metadata={"dagster/partition_row_count": rows}, tags=tags
             )

@@ -19,10 +19,11 @@ SECONDS_BETWEEN_LOOKS = 30
 MOST_TRIES = 3
 
 
-def sensor(project: Project, job: str) -> dg.SensorDefinition:
+def sensor(project: Project, job: str, prefix: tuple[str, ...] = ()) -> dg.SensorDefinition:
     is_on = project.settings.refresh.by == "sensor"
 
     @dg.sensor(
+        name="_".join([*prefix, "new_data"]),
         job_name=job,
         minimum_interval_seconds=SECONDS_BETWEEN_LOOKS,
         default_status=dg.DefaultSensorStatus["RUNNING" if is_on else "STOPPED"],

@@ -25,13 +25,18 @@ ROW_RULES = {"keys", "nulls", "bounds", "orders", "orphans"}
 
 
 def step_asset(
-    step: Step, group: str, partitions: Partitions | None, simulated: bool, version: str
+    step: Step,
+    group: str,
+    partitions: Partitions | None,
+    simulated: bool,
+    version: str,
+    prefix: tuple[str, ...] = (),
 ) -> dg.AssetsDefinition:
     partitions = partitions if step.is_whole else None
     specs = [
         dg.AssetSpec(
-            table.name,
-            deps=step.upstream,
+            [*prefix, table.name],
+            deps=[dg.AssetKey([*prefix, name]) for name in step.upstream],
             description=table.comment(simulated),
             group_name=group,
             code_version=version,
@@ -46,7 +51,7 @@ def step_asset(
     @dg.multi_asset(
         name=step.name,
         specs=specs,
-        check_specs=[spec for table in step.tables for spec in _check_specs(table)],
+        check_specs=[spec for table in step.tables for spec in _check_specs(table, prefix)],
         can_subset=True,
         required_resource_keys={"session"},
         backfill_policy=dg.BackfillPolicy.single_run(),
@@ -79,7 +84,8 @@ def _window(context: dg.AssetExecutionContext, partitions: Partitions | None) ->
 def _execute(
     step: Step, context: dg.AssetExecutionContext, session: Session, window: Window
 ) -> Iterator[Any]:
-    tables = [t for t in step.tables if dg.AssetKey(t.name) in context.selected_asset_keys]
+    keys = {key.path[-1]: key for key in context.selected_asset_keys}
+    tables = [table for table in step.tables if table.name in keys]
     outcome = session.run(step, window) if tables else session.recall(step)
     checks = {key: _check_result(key, outcome.results) for key in context.selected_asset_check_keys}
     if outcome.failures:
@@ -96,12 +102,14 @@ def _execute(
         # A step's first run shows what it uses, which the loaded definitions could not know.
         version = code_version(step, session.build.settings, built[table.name].uses)
         if step.is_whole and not _has_dates(context) and (partitions := session.partitions()):
-            db = session.build.db
-            for changed in changed_partitions(context.instance, db, table, partitions, version):
+            db, key = session.build.db, keys[table.name]
+            for changed in changed_partitions(
+                context.instance, db, table, partitions, version, key
+            ):
                 context.log_event(changed)
         figures = metadata.figures(session.build, table) | {"rebuilt": outcome.rebuilt}
         yield dg.MaterializeResult(
-            asset_key=table.name,
+            asset_key=keys[table.name],
             metadata=figures,
             data_version=dg.DataVersion(built[table.name].digest),
             tags={CODE_VERSION: version},
@@ -113,21 +121,21 @@ def _check_name(kind: str) -> str:
     return "valid_rows" if kind in ROW_RULES else kind
 
 
-def _check_specs(table: Table) -> Iterator[dg.AssetCheckSpec]:
+def _check_specs(table: Table, prefix: tuple[str, ...]) -> Iterator[dg.AssetCheckSpec]:
     by_check: dict[str, list[Rule]] = {}
     for rule in rules_of(table):
         by_check.setdefault(_check_name(rule.check), []).append(rule)
     for name, rules in by_check.items():
         yield dg.AssetCheckSpec(
             name,
-            asset=table.name,
+            asset=[*prefix, table.name],
             description="; ".join(rule.name for rule in rules),
             blocking=any(map(is_blocking, rules)),
         )
 
 
 def _check_result(key: dg.AssetCheckKey, results: Sequence[Result]) -> dg.AssetCheckResult:
-    name = (key.asset_key.to_user_string(), key.name)
+    name = (key.asset_key.path[-1], key.name)
     own = [
         result for result in results if (result.table_name, _check_name(result.check_name)) == name
     ]

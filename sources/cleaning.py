@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from earspan.errors import EarspanError
 from earspan.settings import Reading
+from earspan.settings.erased import Erased
 from earspan.sources.inputs import INPUTS
 from earspan.sources.names import name_key
 from earspan.sources.reader import Part
@@ -25,7 +26,13 @@ def map_texts(column: pa.ChunkedArray, function: Callable[[str], str]) -> pa.Arr
 class Cleaner:
     """For one file: what its early rows show about dates and decimals holds for the later ones."""
 
-    def __init__(self, input_name: str, reading: Reading, part: Part | None = None) -> None:
+    def __init__(
+        self,
+        input_name: str,
+        reading: Reading,
+        part: Part | None = None,
+        erased: Erased | None = None,
+    ) -> None:
         self._input = INPUTS[input_name]
         self._conventions = reading.model_dump(include={"date_order", "decimal"})
         self._db: Connection = new_session(reading.timezone)
@@ -39,6 +46,11 @@ class Cleaner:
         self._query = f"WITH cleaned AS ({files.query(f'staging/{input_name}')}) " + files.query(
             "staging/outcomes"
         )
+        if erased and erased.users and "user_id" in self._input.columns:
+            set_variables(self._db, erased_salt=erased.salt, erased_users=list(erased.users))
+            self._db.execute(files.macros("erasure"))
+            without_erased = files.query("staging/erased")
+            self._query = f"WITH outcomes AS MATERIALIZED ({self._query}) FROM ({without_erased})"
 
     def clean(self, batch: pa.Table) -> pa.Table:
         """The rows come back in any order."""

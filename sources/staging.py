@@ -102,6 +102,7 @@ class Staging:
         stats = {project_path(file, self._project.root): file.stat() for file in files}
         return (
             reading_fingerprint(),
+            self._project.settings.erased,
             [(s.format, s.user, s.borrow, self._project.settings.reading_for(s)) for s in sources],
             [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats.items()],
         )
@@ -123,7 +124,7 @@ class Staging:
             name = shown(part.file)
             _write_cleaned(
                 (_with_files(batch, name, shown) for batch in part.batches()),
-                Cleaner(part.input, reading, part),
+                Cleaner(part.input, reading, part, self._project.settings.erased),
                 cache.with_suffix(".partial"),
                 lambda rows: self._progress(f"reading {Path(name).name}: {rows:,} rows"),
             )

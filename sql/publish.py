@@ -12,6 +12,8 @@ from earspan.errors import EarspanError
 from earspan.project import Project
 from earspan.sql import files, writing
 from earspan.sql.database import Connection, attach, identifier, new_session, records
+from earspan.sql.format_version import attach_known, is_held_by_a_writer, why_unopened
+from earspan.sql.memory import limit_memory
 from earspan.sql.published_macros import create_macros, our_macros
 from earspan.sql.tables.bookkeeping import BOOKKEEPING, CHECK_TABLES
 
@@ -58,6 +60,28 @@ def publish_check_results(project: Project, working: Connection) -> None:
     _replace_warehouse(project, assemble)
 
 
+def rewrite_warehouse(project: Project, change: Callable[[Connection, set[str]], None]) -> None:
+    """Change Earspan's tables, whose names `change` is given, and copy all rows to a new file.
+
+    In a file that is changed in place, deleted rows stay in the free blocks.
+    """
+
+    def assemble(new: Path) -> None:
+        ours, _ = _published_objects(project)
+        copy = project.scratch / "changed.duckdb"
+        _copy_database(project.warehouse, copy)
+        with new_session() as db:
+            limit_memory(db, project)
+            attach(db, copy, "changed")
+            attach(db, new, "warehouse")
+            db.execute("USE changed")
+            change(db, ours & _objects(db, "changed"))
+            db.execute("COPY FROM DATABASE changed TO warehouse")
+        _remove(copy)
+
+    _replace_warehouse(project, assemble)
+
+
 def _replace_warehouse(project: Project, assemble: Callable[[Path], None]) -> None:
     deadline = time.monotonic() + SECONDS_TO_WAIT_FOR_WRITER
     while not _try_to_replace(project, assemble):
@@ -98,13 +122,11 @@ def _hold_for_reading(db: Connection, file: Path) -> bool:
     """False if a client has the file open for writing."""
     try:
         if file.exists():
-            attach(db, file, "published", read_only=True)
+            attach_known(db, file, "published", read_only=True)
     except duckdb.Error as error:
-        if "lock" in str(error).lower() or "file handle conflict" in str(error):
+        if is_held_by_a_writer(error):
             return False
-        raise EarspanError(
-            f"{file} cannot be opened ({error}). Move it away, and run again to get a new one."
-        ) from None
+        raise why_unopened(file, error) from None
     return True
 
 
@@ -129,6 +151,7 @@ def _carry_users_objects(project: Project, new: Path, ours: set[str], theirs: se
     try:
         _copy_database(project.warehouse, copy)
         with new_session() as db:
+            limit_memory(db, project)
             attach(db, copy, "theirs")
             attach(db, new, "warehouse")
             if clashes := theirs & _objects(db, "warehouse"):

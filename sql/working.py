@@ -3,18 +3,28 @@
 from earspan.project import Project
 from earspan.settings import Settings
 from earspan.sql import files, writing
-from earspan.sql.database import Connection, attach, literal, new_session, set_variables
+from earspan.sql.database import Connection, attach, new_session, set_variables
+from earspan.sql.erasure import finish_erasure
+from earspan.sql.format_version import refuse_newer, stamp
+from earspan.sql.memory import limit_memory
 from earspan.sql.tables.bookkeeping import BOOKKEEPING
 
 
+def make_ready(project: Project) -> None:
+    """What must come before anything is read or written. Call it under the project's lock."""
+    refuse_newer(project)
+    finish_erasure(project)
+
+
 def open_working_database(project: Project) -> Connection:
+    make_ready(project)
     db = new_session(project.settings.timezone)
-    db.execute(f"SET memory_limit = {literal(project.settings.memory_limit)}")
-    db.execute(f"SET temp_directory = {literal(str(project.scratch / 'spill'))}")
+    limit_memory(db, project)
     attach(db, project.working_database, "working")
     db.execute("USE working")
     for table in BOOKKEEPING:
         writing.ensure(db, table)
+    stamp(db)
     expose_settings(db, project.settings)
     return db
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from earspan.settings.comparisons import Comparisons
+from earspan.settings.erased import Erased
 from earspan.settings.experiments import Experiments
 from earspan.settings.listening import Channels, Exclude, Streams
 from earspan.settings.measures import Diversity, Embeddings, Tags
@@ -50,6 +51,7 @@ class Settings(Section):
     )
     reading: Reading = Reading()
     exclude: Exclude = Exclude()
+    erased: Erased = Erased()
     streams: Streams = Streams()
     channels: Channels = Channels()
     tags: Tags = Tags()

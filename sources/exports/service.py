@@ -80,7 +80,8 @@ class Service:
         )
         people = people_of(plays) if len(exports) > 1 else [0]
         person_of = {file: p for export, p in zip(exports, people, strict=True) for file in export}
-        unused = (name for n in count(1) if (name := f"listener{n}") not in named.values())
+        numbered = (name for n in count(1) if (name := f"listener{n}") not in named.values())
+        unused = (name for name in numbered if not settings.erased.holds(name))
         names: dict[int, str] = defaultdict(partial(next, unused))
         names.update({person_of[file]: user for file, user in named.items()})
         return {file: named.get(file) or names[person_of[file]] for file in files}

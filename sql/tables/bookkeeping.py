@@ -2,6 +2,7 @@
 
 from earspan.sql import glossary as g
 from earspan.sql.schema import Column, Table
+from earspan.sql.tables.format import EARSPAN_FORMAT
 
 RUN_ID = g.text("run_id", "The Dagster run.")
 RULE = g.text("rule", "What must hold.")
@@ -66,4 +67,4 @@ CHECK_FAILURES = Table(
 )
 
 CHECK_TABLES = (CHECK_RESULTS, CHECK_FAILURES)
-BOOKKEEPING = (TABLE_STATUS, *CHECK_TABLES)
+BOOKKEEPING = (TABLE_STATUS, *CHECK_TABLES, EARSPAN_FORMAT)
