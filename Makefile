@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test test-slow lint docs constraints
+.PHONY: setup demo test test-slow bench lint docs constraints
 
 setup: .venv/installed
 
@@ -20,6 +20,10 @@ test: setup
 # Browsers, clusters and killed runs.
 test-slow: setup
 	$(BIN)/pytest -m slow --numprocesses 2 --dist loadfile
+
+# The figures of docs/performance.md. Leave the machine quiet meanwhile.
+bench: setup
+	$(BIN)/python -m benchmarks.speed
 
 lint: setup
 	$(BIN)/ruff check .

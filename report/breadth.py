@@ -56,8 +56,8 @@ def _by_tags(db: Connection) -> Iterator[Sentence]:
     ratio = median_of(db, "herfindahl_calibrated", "user_diversity")
     if ratio["users"] > 1:
         yield Sentence(
-            f"The median user has {ratio['median']:.2f} times the tag diversity of random "
-            f"listening ({sample(ratio, 'median', '.2f')}).",
+            f"The median user has {ratio['median']:.2f} times the tag diversity that the same "
+            f"play counts would give on items dealt at random ({sample(ratio, 'median', '.2f')}).",
             ratio["users"],
         )
 

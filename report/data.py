@@ -29,6 +29,8 @@ def _described(db: Connection) -> Iterator[str]:
     yield from (note["note"] for note in notes if note["topic"] != "channel")
     if first and data["undated_events"]:
         yield f"Undated events, which belong to no period: {data['undated_events']:,}."
+    if data["short_events"]:
+        yield "Events too short to count as plays: {short_events:,} of {events:,}.".format(**data)
     yield from _dropped(db)
     for row in records(db, "FROM borrowed_coverage ORDER BY borrowed"):
         yield (

@@ -82,7 +82,9 @@ def _lines(rows: Rows, names: dict[str, str], reading: str) -> Drawing | None:
 
 def _in_fullest_bin(rows: Rows) -> tuple[float, dict[str, float]]:
     volume = max(rows, key=lambda row: row["users"])["volume"]
-    return volume, {row["measure"]: row["mean"] for row in c.having(rows, volume=volume)}
+    means = {row["measure"]: row["mean"] for row in c.having(rows, volume=volume)}
+    # A bin spans a quarter of its volume, so more digits would say nothing.
+    return float(f"{volume:.2g}"), means
 
 
 def _null_models(rows: Rows) -> Drawing | None:

@@ -1,6 +1,6 @@
 "use strict";
 
-const NARROWEST_PANEL = 270, AXIS_ROOM = 80, MOST_LEGEND_COLUMNS_ON_A_PHONE = 2;
+const NARROWEST_PANEL = 270, AXIS_ROOM = 80, MOST_LEGEND_COLUMNS_ON_A_PHONE = 2, SETTLE_MS = 200;
 // The interpreter evaluates expressions without eval(), which the page's policy forbids.
 const OPTIONS = { actions: false, renderer: "svg", ast: true };
 
@@ -76,5 +76,10 @@ for (const figure of figures) {
   figure.querySelector(".data").addEventListener("toggle", () => tabulate(figure), { once: true });
 }
 const redraw = () => { drawing = drawing.then(drawAll); };
-window.addEventListener("resize", redraw);
+// Dragging a window and capturing the page both pass through widths that do not last.
+let settling;
+window.addEventListener("resize", () => {
+  clearTimeout(settling);
+  settling = setTimeout(redraw, SETTLE_MS);
+});
 redraw();

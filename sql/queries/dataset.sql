@@ -24,6 +24,7 @@ listening AS (
         count(DISTINCT user_id) AS users,
         count(*) AS events,
         count(*) - count(played_on) AS undated_events,
+        count(*) FILTER (plays = 0) AS short_events,
         min(played_on) AS first_day,
         max(played_on) AS last_day
     FROM interactions
@@ -36,6 +37,7 @@ SELECT
     items,
     events,
     undated_events,
+    short_events,
     plays,
     first_day,
     last_day,

@@ -14,6 +14,7 @@ DATASET = Table(
         g.count("items", "Items with an event."),
         g.EVENTS,
         g.count("undated_events", "Events with no time, which belong to no period."),
+        g.count("short_events", "Events under `streams.min_seconds`, which count as no play."),
         g.PLAYS,
         Column("first_day", "DATE", "Day of the first dated event.").optional(),
         Column("last_day", "DATE", "Day of the last dated event.").optional(),

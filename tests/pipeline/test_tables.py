@@ -35,6 +35,11 @@ def small(tmp_path_factory):
     return folder
 
 
+def test_the_report_accounts_for_events_that_are_no_plays(small):
+    said = [text for (text,) in rows(small, "SELECT text FROM report WHERE kind = 'data'")]
+    assert "Events too short to count as plays: 1 of 5." in said
+
+
 def test_interactions(small):
     assert rows(small, "SELECT user_id, played_on, plays, channel, kind FROM interactions") == [
         ("7", date(2024, 1, 1), 2, "organic", None),
@@ -98,6 +103,8 @@ def test_analyses_say_what_is_lacking(small):
         *("artist_diversity", "gs_score", "channel_gap", "stability", "saturation", "narrowness"),
         *("breadth_distribution", "channel_contrasts", "stability_details", "context_shifts"),
         *("segments", "churn", "conversion", "inactivity"),
+        *("experiments", "experiment_segments", "experiment_skips", "experiment_diversity"),
+        *("ranker_evaluation", "ranker_curve", "ranker_audit"),
     }
     assert "too little to train" in lacking["gs_score"]
     assert "10 scorable streams" in lacking["channel_gap"]

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from earspan.orchestration.scaffold import ensure_demo, init_project
+from earspan.orchestration.scaffold import init_project
 from earspan.report.figures.catalogue import OF_MANY
 from tests.report.projects import HOSTILE, page_file, specs
 from tests.support import build, shared
@@ -14,14 +14,6 @@ PHONE = {"width": 360, "height": 740}
 MARKS = """figure => [...figure.querySelectorAll('.role-scope[class$=_group]')].map(panel =>
     [...panel.querySelectorAll('.role-mark:is(.mark-symbol, .mark-rect) > path')]
         .filter(mark => mark.getBBox().width * mark.getBBox().height > 0).length)"""
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    folder = ensure_demo(tmp_path_factory.mktemp("demo")).root
-    build(folder)
-    assert len(specs(folder)) == sum(map(len, OF_MANY.values()))
-    return folder
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +39,10 @@ def visit(page):
 
     yield open_report
     assert trouble == []
+
+
+def test_the_demo_has_every_figure(demo):
+    assert len(specs(demo)) == sum(map(len, OF_MANY.values()))
 
 
 @pytest.mark.parametrize("project", ["demo", "hetrec", "person", "crowd"])
