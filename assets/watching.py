@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
+from types import FunctionType
 from typing import Any, cast
 
 from earspan.assets.step import Build
@@ -89,9 +90,11 @@ class _Watched:
         self._section, self._prefix, self._read = section, prefix, read
 
     def __getattr__(self, name: str) -> Any:
+        if isinstance(derived := vars(type(self._section)).get(name), property | FunctionType):
+            return derived.__get__(self)  # it reads its settings through this stand-in
         value = getattr(self._section, name)
         if name not in type(self._section).model_fields:
-            self._whole()  # a method, or a library that takes the section apart
+            self._whole()  # Pydantic, or a library that takes the section apart
         elif isinstance(value, Section):
             return _Watched(value, f"{self._prefix}{name}.", self._read)
         else:

@@ -102,13 +102,13 @@ def test_imports_are_found_as_import_linter_finds_them():
         assert imports_of(module) == graph.find_modules_directly_imported_by(module), module
 
 
-def test_a_setting_counts_however_a_step_comes_by_it(built_service, service):
+def test_a_setting_counts_however_a_step_comes_by_it(service):
     with opened(service) as context, watching.watch(context) as (watched, uses):
         assert watched.settings.tags.top == 1000
         assert fingerprint(watched.settings.embeddings) == fingerprint(context.settings.embeddings)
         watched.settings.streams.model_dump(include={"session_gap_minutes"})
         context.db.sql("SELECT seeded('a'), getvariable('outcomes_horizon_days')").fetchall()
-        assert watched.settings.memory_limit
+        assert watched.settings.database_memory
     assert {key for key in uses.settings if not key.startswith("embeddings.")} == {
         *("tags.top", "streams.session_gap_minutes", "seed", "outcomes.horizon_days")
     }
