@@ -12,6 +12,7 @@ from earspan.settings import Settings, Source
 from earspan.settings.file import from_assignments, render_settings, validated
 from earspan.sources.archives import Unpacker, unpacking
 from earspan.sources.discovery import parts_of, recognise
+from earspan.sources.folders import watching_folders
 from earspan.sources.paths import project_path
 from earspan.sources.reader import Part
 from earspan.sources.simulation.arms import ARMS
@@ -79,6 +80,7 @@ def init_project(
     settings = from_assignments(Settings, [*suggested, *assignments])
     settings = validated(Settings, dict(settings) | {"sources": sources}, "--borrow")
     root.mkdir(parents=True, exist_ok=True)
+    settings = watching_folders(Project(root, settings), paths)
     (root / SETTINGS_FILE).write_text(render_settings(settings), encoding="utf-8")
     return NewProject(Project.open(root), parts, unused)
 

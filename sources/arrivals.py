@@ -11,8 +11,6 @@ from earspan.errors import EarspanError
 from earspan.project import SETTINGS_FILE, Progress, Project
 from earspan.sources.paths import files_on_disk, project_path, without_account_names
 
-# What browsers, sync clients and scripts call a file until it is complete.
-UNFINISHED_SUFFIXES = {".part", ".partial", ".tmp", ".crdownload", ".download", ".filepart"}
 QUIET_SECONDS, SECONDS_TO_WAIT = 2, 30
 
 
@@ -33,7 +31,7 @@ def unlisted_files(project: Project) -> list[Path]:
     return sorted(
         file
         for file in found - listed_files(project) - skipped - ours
-        if file.suffix not in UNFINISHED_SUFFIXES and project.report.parent not in file.parents
+        if project.report.parent not in file.parents
     )
 
 

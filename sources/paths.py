@@ -9,6 +9,9 @@ from earspan.errors import EarspanError
 from earspan.fingerprint import fingerprint
 from earspan.sources.archives import Unpacker, is_archive
 
+# What browsers, sync clients and scripts call a file until it is complete.
+UNFINISHED_SUFFIXES = {".part", ".partial", ".tmp", ".crdownload", ".download", ".filepart"}
+
 # Services put the account's name into the name of its export.
 ACCOUNT_IN_FILE_NAME = re.compile(
     r"(?<=listenbrainz_)[^/\\]+(?=_\d{9,})|[^/\\\s]+(?=_lb-\d{4}-\d\d-\d\d)"
@@ -24,7 +27,7 @@ def files_on_disk(path: str, root: Path) -> list[Path]:
     pattern = Path(glob.escape(str(target))) / "**" if target.is_dir() else Path(path).expanduser()
     matches = glob.glob(str(pattern), root_dir=root, recursive=True)  # noqa: PTH207
     files = [absolute(root / match) for match in matches if not _is_litter(Path(match))]
-    return sorted(file for file in files if file.is_file())
+    return sorted(file for file in files if file.is_file() and not _is_unfinished(file, target))
 
 
 def expand(path: str, root: Path, unpacker: Unpacker) -> list[Path]:
@@ -58,3 +61,11 @@ def without_account_names(text: str) -> str:
 def _is_litter(file: Path) -> bool:
     """What macOS adds to a zip, and the lock file of an open workbook. Globs skip hidden files."""
     return "__MACOSX" in file.parts or file.name.startswith("~$")
+
+
+def _is_unfinished(file: Path, target: Path) -> bool:
+    """By any name that the user did not type: Safari and Spark write into a folder."""
+    names = set(file.parts) - set(target.parts)
+    return "_temporary" in names or any(
+        Path(name).suffix.lower() in UNFINISHED_SUFFIXES for name in names
+    )

@@ -18,6 +18,7 @@ from earspan.settings import Source
 from earspan.sources.archives import Unpacker, unpacking
 from earspan.sources.cleaning import Cleaner, map_texts
 from earspan.sources.discovery import parts_of
+from earspan.sources.folders import as_files_are_now
 from earspan.sources.paths import files_on_disk, project_path, without_account_names
 from earspan.sources.reader import Batches, Part
 
@@ -62,7 +63,7 @@ class Staging:
     def _all(self) -> list[Staged]:
         self.folder.mkdir(parents=True, exist_ok=True)
         by_format: dict[str, list[Source]] = defaultdict(list)
-        for source in self._project.settings.sources:
+        for source in as_files_are_now(self._project).settings.sources:
             by_format[source.format].append(source)
         manifests = dict(map(self._manifest, by_format.values()))
         staged = [part for parts in manifests.values() for part in parts]

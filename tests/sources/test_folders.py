@@ -1,0 +1,100 @@
+"""Files that come and go in a folder after `init`."""
+
+import json
+
+import pytest
+
+from earspan import EarspanError
+from earspan.project import Project
+from earspan.sources.paths import files_on_disk
+from tests.support import build, change_setting, project_from, rows, write_files
+
+HEADER = "user_id,item_id,played_at\n"
+
+
+def plays(item):
+    return f"{HEADER}u,{item},2024-01-05\n"
+
+
+def loaded(folder):
+    build(folder, only=["ingest_ledger", "interactions"])
+    return "".join(item for (item,) in rows(folder, "SELECT item_id FROM interactions ORDER BY 1"))
+
+
+def test_new_files_are_read_as_init_would_read_them(tmp_path):
+    folder = project_from(tmp_path, events=plays("a"))
+    assert loaded(folder) == "a"
+    write_files(folder / "input", events_march=plays("b"), item_tags="item_id,tag\na,rock\n")
+    write_files(folder / "input", likes=plays("x"), notes="Nothing to see\n")
+    (folder / "input/events_april.csv.part").write_text(plays("y"))
+    assert loaded(folder) == "ab"
+    files = {file for (file,) in rows(folder, "SELECT file FROM ingest_ledger")}
+    assert files == {f"input/{name}.csv" for name in ("events", "events_march", "item_tags")}
+
+    change_setting(folder, "skip = [", 'skip = ["input/*_march.csv", ')
+    assert loaded(folder) == "a"
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(f"events_2.csv.{end}" for end in ("part", "partial", "TMP", "crdownload", "filepart")),
+        "events_2.csv.download/events_2.csv",
+        "_temporary/events_2.csv",
+        ".events_2.csv",
+    ],
+)
+def test_a_half_downloaded_file_is_in_no_folder_or_glob(tmp_path, name):
+    folder = write_files(tmp_path / "drop.tmp", events_1=plays("a"))
+    (folder / name).parent.mkdir(exist_ok=True)
+    (folder / name).write_text(plays("b"))
+    for path in ("drop.tmp", "drop.tmp/**/events*"):
+        assert files_on_disk(path, tmp_path) == [folder / "events_1.csv"]
+    assert files_on_disk(f"drop.tmp/{name}", tmp_path) == [folder / name]
+
+
+def test_a_removed_file_is_unloaded_unless_it_was_the_last_of_its_kind(tmp_path):
+    folder = project_from(tmp_path, events=plays("a"), events_more=plays("b"))
+    assert loaded(folder) == "ab"
+    (folder / "input/events_more.csv").unlink()
+    assert loaded(folder) == "a"
+    (folder / "input/events.csv").unlink()
+    with pytest.raises(EarspanError, match="No file is at"):
+        loaded(folder)
+
+
+def test_a_file_that_the_user_took_out_of_the_sources_stays_out(tmp_path):
+    folder = project_from(tmp_path, events=plays("a"))
+    write_files(folder / "input", events_fixed=plays("b"))
+    change_setting(folder, 'path = "input/events.csv"', 'path = "input/events_fixed.csv"')
+    assert loaded(folder) == "b"
+
+
+def test_a_project_inside_its_own_folder_does_not_read_its_results(tmp_path, cli):
+    write_files(tmp_path, events=plays("a"))
+    assert cli("init", tmp_path, "--from", tmp_path)[0] == 0
+    assert Project.open(tmp_path).settings.refresh.folders == (".",)
+    write_files(tmp_path / "report", events_by_month=plays("x"))
+    assert loaded(tmp_path) == loaded(tmp_path) == "a"
+
+
+def test_a_later_file_of_a_personal_export_is_the_same_listener(tmp_path, cli):
+    def history(year):
+        play = {
+            "ts": f"{year}-01-05T10:00:00Z",
+            "ms_played": 200_000,
+            "master_metadata_track_name": f"Song {year}",
+            "master_metadata_album_artist_name": "Band",
+            "spotify_track_uri": "spotify:track:1",
+        }
+        (tmp_path / f"export/Streaming_History_Audio_{year}.json").write_text(json.dumps([play]))
+
+    (tmp_path / "export").mkdir()
+    history(2023)
+    assert cli("init", tmp_path / "p", "--from", tmp_path / "export")[0] == 0
+    change_setting(tmp_path / "p", '"listener1"', '"me"')
+    history(2024)
+    loaded(tmp_path / "p")
+    assert rows(tmp_path / "p", "SELECT user_id, count(*) FROM interactions GROUP BY 1") == [
+        ("me", 2)
+    ]
