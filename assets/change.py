@@ -1,6 +1,7 @@
 """How much users' breadth changes in a year, and through which contexts."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from earspan.assets.step import Build, Step
 from earspan.assets.study import READS, Study, first_day
 from earspan.measures.arrays import Floats
+from earspan.measures.channel_gap import Measure
 from earspan.measures.halves import Halves, Scores
 from earspan.measures.log import PERIODS_PER_YEAR, Grain, Log, Periods
 from earspan.measures.shifts import shift_summaries, source_shares, sources
@@ -26,12 +28,7 @@ def _write(build: Build) -> None:
     if scalar(build.db, "SELECT count(*) FROM periods WHERE grain = 'year'") < 2:
         return
     study, settings = Study(build), build.settings.comparisons
-
-    def score(log: Log) -> tuple[dict[Grain, dict[str, Scores]], Floats]:
-        halves = {grain: Halves(Periods(log, grain)) for grain in PERIODS_PER_YEAR}
-        scores = {grain: own.scores(study.measures) for grain, own in halves.items()}
-        return scores, halves["year"].context_plays(len(study.contexts))
-
+    score = partial(_score, study.measures, len(study.contexts))
     shards = study.map_logs(score, "halving sessions")
     if not shards:
         return
@@ -46,6 +43,14 @@ def _write(build: Build) -> None:
         if grain == "year":
             shifts = _shifts(study, settings, measure, scores.as_percentiles(), shares)
             writing.append(build.db, CONTEXT_SHIFTS, pd.DataFrame(shifts))
+
+
+def _score(
+    measures: list[Measure], contexts: int, log: Log
+) -> tuple[dict[Grain, dict[str, Scores]], Floats]:
+    halves = {grain: Halves(Periods(log, grain)) for grain in PERIODS_PER_YEAR}
+    scores = {grain: own.scores(measures) for grain, own in halves.items()}
+    return scores, halves["year"].context_plays(contexts)
 
 
 def _stability(

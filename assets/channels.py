@@ -1,13 +1,16 @@
 """Organic against programmed listening."""
 
-from typing import Any
+from functools import partial
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from earspan.assets import graph
+from earspan.assets import graph, walks
+from earspan.assets.shard_files import STREAM_COLUMNS, read_streams, streams_of, where
+from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step, sql_step
 from earspan.measures import channel_gap
-from earspan.measures.equal_size import Streams
 from earspan.sql import writing
 from earspan.sql.database import scalar
 from earspan.sql.tables.channels import CHANNEL_GAP, CHANNEL_JOINT, CONTEXTS, USER_CHANNEL_GAP
@@ -18,21 +21,20 @@ def _compare_users(build: Build) -> None:
     channels = "SELECT count(DISTINCT channel) FROM interactions WHERE channel <> 'unknown'"
     if scalar(build.db, channels) < 2:
         return
-    graph.index(build)
-    build.temporary("sessions", "graph/sessions")
-    catalogue = graph.Catalogue.load(build)
+    shards = Shards(build)
+    catalogue = walks.catalogue(shards)
     measures = channel_gap.breadth_measures(catalogue.weights, catalogue.space)
-    user_ids = graph.user_ids(build)
+    compare = partial(_compare_shard, measures, build.settings.comparisons.min_streams)
+    for users in shards.map(compare, "comparing channels"):
+        writing.append(build.db, USER_CHANNEL_GAP, shards.named(users))
 
-    def compare(rows: dict[str, Any]) -> pd.DataFrame:
-        item, fewest = rows.pop("item"), build.settings.comparisons.min_streams
-        return pd.concat(
-            channel_gap.compare_channels(Streams(**rows), item, measure, fewest)
-            for measure in measures
-        )
 
-    for users in graph.map_sessions(build, "graph/channel_streams", compare, "comparing channels"):
-        writing.append(build.db, USER_CHANNEL_GAP, users.join(user_ids))
+def _compare_shard(measures: list[channel_gap.Measure], fewest: int, file: Path) -> pd.DataFrame:
+    rows = read_streams(file, *STREAM_COLUMNS, "item")
+    rows = where(rows, rows["side"] >= 0)
+    order = np.argsort(2 * rows["user"] + rows["side"], kind="stable")
+    rows = {name: column[order] for name, column in rows.items()}
+    return pd.concat(channel_gap.compare_by(measures, streams_of(rows), rows["item"], fewest))
 
 
 def _summarise(build: Build) -> None:

@@ -1,14 +1,18 @@
 """Who is at risk on as_of, how broadly they listened before it, and what became of them."""
 
-from typing import Any
+from datetime import date
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from earspan.assets import cut_off, graph
+from earspan.assets.shard_files import read_streams, where
+from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step
-from earspan.measures.arrays import matrix
-from earspan.measures.channel_gap import breadth_measures
+from earspan.measures.channel_gap import Measure, breadth_measures
+from earspan.measures.listeners import by_user
 from earspan.sql import files, writing
 from earspan.sql.database import records, set_variables
 from earspan.sql.tables.outcomes import OUTCOME_WINDOW, USER_OUTCOMES
@@ -19,40 +23,39 @@ def _write(build: Build) -> None:
     writing.create(build.db, USER_OUTCOMES)
     build.temporary("cut_off", "outcomes/window")
     for window in records(build.db, "FROM cut_off"):  # none, if the events have no times
+        shards = Shards(build)
         with cut_off.before(build, window["as_of"]) as no_early_vectors:
-            _measure_lookback(build)
+            _measure_lookback(shards, window["lookback_start"], window["as_of"])
         set_variables(build.db, no_early_vectors=no_early_vectors)
         row = "SELECT *, getvariable('no_early_vectors') AS no_early_vectors FROM cut_off"
         writing.append(build.db, OUTCOME_WINDOW, row)
         writing.append(build.db, USER_OUTCOMES, files.query(USER_OUTCOMES.name))
 
 
-def _measure_lookback(build: Build) -> None:
-    """Make the temporary table `lookback_breadth`."""
-    graph.index(build)
-    build.temporary("links", "outcomes/links")
+def _measure_lookback(shards: Shards, first_day: date, as_of: date) -> None:
+    """Make the temporary table `lookback_breadth`, with the tags and vectors that are visible."""
+    build = shards.build
+    shards.temporary("item_index")
     catalogue = graph.Catalogue.load(build)
     measures = breadth_measures(catalogue.weights, catalogue.space)
-
-    def score(links: dict[str, Any]) -> pd.DataFrame:
-        users, rows = np.unique(links["user_index"], return_inverse=True)
-        plays = matrix(rows, links["item_index"], links["plays"], (len(users), catalogue.size))
-        fewest = build.settings.comparisons.min_streams
-        scores = {
-            m.name: np.where(plays @ m.scorable >= fewest, m.score(plays), np.nan) for m in measures
-        }
-        return pd.DataFrame(scores, index=users)
-
+    first, end = ((day - date(1970, 1, 1)).days for day in (first_day, as_of))
+    score = partial(_score, measures, max(0, first), end, build.settings.comparisons.min_streams)
     build.db.execute(
         "CREATE TEMP TABLE lookback_breadth (user_id VARCHAR, gs_score DOUBLE, herfindahl DOUBLE)"
     )
-    user_ids = graph.user_ids(build)
-    shards = graph.arrays(build, "SELECT DISTINCT shard FROM links ORDER BY shard")[
-        "shard"
-    ].tolist()
-    loaded = (graph.arrays(build, "FROM links WHERE shard = ?", shard) for shard in shards)
-    for users in graph.map_shards(score, loaded):
-        build.db.append("lookback_breadth", users.join(user_ids), by_name=True)
+    for users in shards.map(score, "measuring the lookback"):
+        if len(users):
+            build.db.append("lookback_breadth", shards.named(users), by_name=True)
+
+
+def _score(measures: list[Measure], first: int, end: int, fewest: int, file: Path) -> pd.DataFrame:
+    rows = read_streams(file, "user", "item", "plays", "day")
+    rows = where(rows, (rows["day"] >= first) & (rows["day"] < end))
+    users, plays = by_user(rows["user"], rows["item"], rows["plays"], len(measures[0].scorable))
+    scores = {
+        m.name: np.where(plays @ m.scorable >= fewest, m.score(plays), np.nan) for m in measures
+    }
+    return pd.DataFrame(scores, index=users)
 
 
 _READS = (*cut_off.READS, "subscriptions", "rejected_rows", "source_notes")

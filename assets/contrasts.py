@@ -22,8 +22,9 @@ def _write(build: Build) -> None:
     if not scalar(build.db, "SELECT count(*) FROM contexts WHERE channel <> 'unknown'"):
         return writing.create(build.db, CHANNEL_CONTRASTS)
     study, settings = Study(build), build.settings.comparisons
-    wanted = list(product(contrasts(study.contexts), study.measures))
-    compare = partial(_compare, wanted, settings.min_streams)
+    possible = contrasts(study.contexts)
+    wanted = list(product(possible, study.measures))
+    compare = partial(_compare, possible, study.measures, settings.min_streams)
     shards = study.map_logs(compare, "comparing contexts") if wanted else []
     rows: list[dict[str, object]] = []
     for (contrast, measure), *parts in zip(wanted, *shards, strict=True) if shards else ():
@@ -33,14 +34,14 @@ def _write(build: Build) -> None:
 
 
 def _compare(
-    wanted: list[tuple[Contrast, Measure]], min_streams: int, log: Log
+    possible: list[Contrast], measures: list[Measure], min_streams: int, log: Log
 ) -> list[dict[str, Any]]:
-    by_grain = {grain: Periods(log, grain) for grain in {contrast.grain for contrast, _ in wanted}}
+    by_grain = {grain: Periods(log, grain) for grain in {contrast.grain for contrast in possible}}
     results = []
-    for contrast, measure in wanted:
+    for contrast in possible:
         periods = by_grain[contrast.grain]
-        scores = compare_slices(periods, contrast, measure, min_streams)
-        results.append({"user": periods.user, "period": periods.period, **scores})
+        for scores in compare_slices(periods, contrast, measures, min_streams):
+            results.append({"user": periods.user, "period": periods.period, **scores})
     return results
 
 

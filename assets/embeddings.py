@@ -1,11 +1,12 @@
 """Item vectors, given or trained, and withheld if they cannot tell items apart."""
 
+import os
 from dataclasses import asdict, dataclass, replace
 
 import pandas as pd
 
 from earspan.assets import graph
-from earspan.assets.corpora import FEWEST_ITEMS, FEWEST_TOKENS, choose_corpus
+from earspan.assets.corpora import FEWEST_ITEMS, FEWEST_TOKENS, Choice, chosen_corpus
 from earspan.assets.step import Build, Step
 from earspan.measures import word2vec
 from earspan.measures.space import Space
@@ -52,8 +53,12 @@ def _judge_given(build: Build) -> Verdict:
 
 def train(build: Build) -> tuple[Verdict, pd.DataFrame]:
     """Rows for item_embeddings. There are none if the verdict has a reason against them."""
+    with chosen_corpus(build) as choice:
+        return _train_on(build, choice)
+
+
+def _train_on(build: Build, choice: Choice | None) -> tuple[Verdict, pd.DataFrame]:
     settings = build.settings.embeddings
-    choice = choose_corpus(build)
     if choice is None:
         return Verdict(
             reason=f"There is too little to train vectors on: it takes {FEWEST_ITEMS} items seen "
@@ -69,13 +74,14 @@ def train(build: Build) -> tuple[Verdict, pd.DataFrame]:
             window=settings.window,
             epochs=epochs,
             seed=build.settings.seed,
+            workers=(os.cpu_count() or 1) if settings.all_cores else 1,
             progress=build.progress,
         )
         mean_cosine = Space(vectors).mean_cosine()
         if mean_cosine < BUNCHED:
             break
     rows = pd.DataFrame({"item_id": choice.item_ids[items], "vector": list(vectors)})
-    verdict = Verdict(choice.origin, len(items), len(choice.corpus.item), epochs, mean_cosine)
+    verdict = Verdict(choice.origin, len(items), choice.corpus.tokens, epochs, mean_cosine)
     if mean_cosine < COLLAPSED:
         return verdict, rows
     return replace(
@@ -91,7 +97,7 @@ def _triggers(build: Build) -> object:
     return (
         scalar(build.db, "SELECT events_digest FROM fit"),
         build.digests("playlists", "item_vectors"),
-        (settings.embeddings, settings.seed, settings.streams.session_gap_minutes),
+        (settings.embeddings.for_the_fit(), settings.seed, settings.streams.session_gap_minutes),
     )
 
 

@@ -14,7 +14,8 @@ def _write(build: Build) -> None:
     settings = build.settings
     sources = fingerprint(
         build.digests(*OWN_SOURCES),
-        settings.model_dump(include={"seed", "tags", "embeddings", "channels", "exclude"}),
+        settings.model_dump(include={"seed", "tags", "channels", "exclude"})
+        | {"embeddings": settings.embeddings.for_the_fit()},
         settings.streams.model_dump(exclude={"max_rejected_share"}),
     )
     if build.refit or _is_outdated(build, sources):

@@ -4,10 +4,13 @@ from itertools import product
 
 import pandas as pd
 
-from earspan.assets import graph, segments
+from earspan.assets import segments
+from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step
 from earspan.measures.channel_gap import BREADTH_SIGN
 from earspan.measures.outcomes import effect_summary, rates
+from earspan.sql import writing
+from earspan.sql.database import scalar
 from earspan.sql.tables.outcomes import (
     OUTCOME,
     OUTCOME_EFFECTS,
@@ -15,9 +18,15 @@ from earspan.sql.tables.outcomes import (
     SEGMENT_OUTCOME_EFFECTS,
 )
 
+_TABLES = (OUTCOME_EFFECTS, SEGMENT_OUTCOME_EFFECTS, OUTCOME_RATES)
+
 
 def _write(build: Build) -> None:
-    graph.index(build)
+    if not scalar(build.db, "SELECT count(*) FROM user_outcomes"):
+        for table in _TABLES:
+            writing.create(build.db, table)
+        return
+    Shards(build).temporary("user_index")
     cuts, attributes = segments.Segments(build), _chosen_attributes(build)
     min_users, groups = (
         build.settings.comparisons.min_group_size,
@@ -54,7 +63,7 @@ def _chosen_attributes(build: Build) -> pd.DataFrame:
 GROUPS = {
     "outcomes": (
         Step(
-            (OUTCOME_EFFECTS, SEGMENT_OUTCOME_EFFECTS, OUTCOME_RATES),
+            _TABLES,
             _write,
             reads=("user_outcomes", *segments.READS),
         ),

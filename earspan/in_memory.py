@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from earspan.measures.arrays import Columns, Matrix, ratio
 from earspan.measures.space import Space
@@ -48,7 +49,15 @@ def _over_shards(work: Callable[[Matrix], Result], plays: Matrix) -> list[Result
     cuts = np.flatnonzero(np.diff(plays.indptr[:-1] // LINKS_PER_SHARD)) + 1
     bounds: list[int] = [0, *cuts.tolist(), plays.shape[0]]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(lambda start, end: work(plays[start:end]), bounds, bounds[1:]))
+        return list(pool.map(lambda start, end: work(_rows(plays, start, end)), bounds, bounds[1:]))
+
+
+def _rows(plays: Matrix, start: int, end: int) -> Matrix:
+    """Slicing would test and copy every entry."""
+    starts = plays.indptr[start : end + 1]
+    own = slice(starts[0], starts[-1])
+    parts = (plays.data[own], plays.indices[own], starts - starts[0])
+    return csr_array(parts, shape=(end - start, plays.shape[1]))
 
 
 def _stacked(parts: list[Columns], plays: Matrix) -> pd.DataFrame:

@@ -1,18 +1,27 @@
 """How far the measures rank users, or tags, in the same way."""
 
-from itertools import combinations
+from collections import defaultdict
+from itertools import chain, combinations
 
+import numpy as np
 import pandas as pd
 
-from earspan.measures.comparisons import spearman
+from earspan.measures.comparisons import Ranks, spearman
 
 
 def agreement(scores: pd.DataFrame) -> pd.DataFrame:
     """Spearman's correlation of each two columns, over the rows that have both."""
-    rows = []
-    for first, second in combinations(scores.columns, 2):
-        both = scores[[first, second]].dropna().to_numpy(dtype=float)
-        if len(both):
-            rows.append((first, second, len(both), *spearman(both[:, 0], both[:, 1])))
+    values = {name: scores[name].to_numpy(dtype=float) for name in scores.columns}
+    known = {name: ~np.isnan(column) for name, column in values.items()}
+    # Most columns are known in the same rows, so they need ranking only a few times.
+    pairs_by_rows = defaultdict(list)
+    for first, second in combinations(values, 2):
+        pairs_by_rows[(known[first] & known[second]).tobytes()].append((first, second))
+    found = {}
+    for rows_known, pairs in pairs_by_rows.items():
+        if (both := np.frombuffer(rows_known, dtype=np.bool_)).any():
+            ranks = {name: Ranks(values[name][both]) for name in set(chain(*pairs))}
+            found |= {(a, b): (int(both.sum()), *spearman(ranks[a], ranks[b])) for a, b in pairs}
+    rows = [(*pair, *found[pair]) for pair in combinations(values, 2) if pair in found]
     names = ["measure", "other_measure", "members", "spearman", "spearman_low", "spearman_high"]
     return pd.DataFrame(rows, columns=names)

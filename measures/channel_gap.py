@@ -1,13 +1,13 @@
 """Organic against programmed listening, user by user and over all users."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from earspan.measures.arrays import Floats, Integers, Matrix, run_numbers, run_starts, summed_runs
+from earspan.measures.arrays import Floats, Integers, Matrix, run_starts, summed_runs
 from earspan.measures.comparisons import share_greater
 from earspan.measures.equal_size import UNDATED, Streams, equal_samples
 from earspan.measures.ranks import quantile_groups
@@ -39,27 +39,47 @@ def compare_channels(
     streams: Streams, item: Integers, measure: Measure, min_streams: int
 ) -> pd.DataFrame:
     """By user: the measure on side 0 (organic) and side 1 (programmed), sampled and raw."""
-    scorable = measure.scorable[item]
-    streams, item = streams.where(scorable), item[scorable]
-    starts = run_starts(streams.user)
-    users, row = streams.user[starts[:-1]], run_numbers(starts)
-    taken = equal_samples(streams)
+    return next(compare_by([measure], streams, item, min_streams))
 
-    def by_side(plays: Integers) -> list[Matrix]:
-        sides = (plays * (streams.side == side) for side in (0, 1))
-        return [summed_runs(starts, item, own, len(measure.scorable)) for own in sides]
 
-    raw, sampled = by_side(streams.plays), by_side(taken)
-    names = ("organic", "programmed", "raw_organic", "raw_programmed")
-    scores = dict(zip(names, map(measure.score, [*sampled, *raw]), strict=True))
-    frame = pd.DataFrame(scores, index=users).assign(
-        measure=measure.name,
-        sample_size=sampled[0].sum(axis=1),
-        by_session=np.bincount(row, taken * (streams.session == UNDATED), len(users)) == 0,
-    )
-    enough = np.minimum(raw[0].sum(axis=1), raw[1].sum(axis=1)) >= min_streams
-    # One stream has no breadth to compare.
-    return frame[enough & (frame["sample_size"] > 1)].dropna()
+def compare_by(
+    measures: Sequence[Measure], streams: Streams, item: Integers, min_streams: int
+) -> Iterator[pd.DataFrame]:
+    """`compare_channels` for each measure. Those that can score the same streams share a draw."""
+    samples, drawn_from = None, None
+    for measure in measures:
+        scorable = measure.scorable[item]
+        if samples is None or (scorable != drawn_from).any():
+            own = streams.where(scorable)
+            samples = _Samples(own, item[scorable], len(measure.scorable), min_streams)
+            drawn_from = scorable
+        scores = {name: measure.score(plays) for name, plays in samples.plays.items()}
+        yield samples.users.assign(measure=measure.name, **scores).dropna()
+
+
+class _Samples:
+    """The users who can be compared, and their plays on each side, sampled and raw."""
+
+    def __init__(self, streams: Streams, item: Integers, items: int, min_streams: int) -> None:
+        starts, second = run_starts(streams.user), streams.side == 1
+
+        def by_user(plays: Integers) -> Integers:
+            return np.add.reduceat(plays, starts[:-1])
+
+        taken = equal_samples(streams)
+        sides = {"organic": taken * ~second, "programmed": taken * second}
+        sides |= {"raw_organic": streams.plays * ~second, "raw_programmed": streams.plays * second}
+        size = by_user(sides["organic"])
+        fewer = np.minimum(by_user(sides["raw_organic"]), by_user(sides["raw_programmed"]))
+        kept = (fewer >= min_streams) & (size > 1)  # one stream has no breadth to compare
+        self.plays = {
+            name: summed_runs(starts, item, own, items)[kept] for name, own in sides.items()
+        }
+        by_session = by_user(taken * (streams.session == UNDATED)) == 0
+        self.users = pd.DataFrame(
+            {"sample_size": size.astype(np.float64), "by_session": by_session},
+            index=streams.user[starts[:-1]],
+        )[kept]
 
 
 def gap_summary(users: pd.DataFrame, measure: str) -> dict[str, object]:

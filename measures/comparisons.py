@@ -57,7 +57,7 @@ def share_of(successes: Floats, design_effect: float = 1) -> Estimate:
     return Estimate(share, max(0, min(share, centre - margin)), min(1, max(share, centre + margin)))
 
 
-def spearman(first: Floats, second: Floats) -> Estimate:
+def spearman(first: "Floats | Ranks", second: "Floats | Ranks") -> Estimate:
     """Rank correlation, with an interval on Fisher's scale.
 
     Bonett and Wright's variance suits few users, but is too small where most users keep their rank
@@ -77,11 +77,11 @@ def spearman(first: Floats, second: Floats) -> Estimate:
     return Estimate(rho, float(low), float(high))
 
 
-def rank_correlation(first: Floats, second: Floats) -> tuple[float, Floats]:
+def rank_correlation(first: "Floats | Ranks", second: "Floats | Ranks") -> tuple[float, Floats]:
     """Spearman's, and each user's influence on it. NaN with under four users, or if all tie."""
     if len(first) < 4:
         return np.nan, np.zeros(len(first))
-    x, y = _Ranks(first), _Ranks(second)
+    x, y = (own if isinstance(own, Ranks) else Ranks(own) for own in (first, second))
     if x.spread == 0 or y.spread == 0:
         return np.nan, np.zeros(len(first))
     u, v = x.centred / x.spread, y.centred / y.spread
@@ -92,13 +92,16 @@ def rank_correlation(first: Floats, second: Floats) -> tuple[float, Floats]:
     return rho, influence
 
 
-class _Ranks:
+class Ranks:
     """Mid-ranks, from -1/2 to 1/2."""
 
     def __init__(self, scores: Floats) -> None:
         _, self._level = np.unique(rounded(scores), return_inverse=True)
         self.centred = 0.5 - self.mean_above(np.ones(len(scores)))
         self.spread = float(np.sqrt((self.centred**2).mean()))
+
+    def __len__(self) -> int:
+        return len(self._level)
 
     def mean_above(self, values: Floats) -> Floats:
         """For each user, the mean of the values with those ranked lower as 0, and ties as half."""

@@ -1,6 +1,6 @@
 """Any two slices of a user's listening, compared as organic and programmed are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from earspan.measures.arrays import Columns
-from earspan.measures.channel_gap import BREADTH_SIGN, Measure, compare_channels
+from earspan.measures.channel_gap import BREADTH_SIGN, Measure, compare_by
 from earspan.measures.comparisons import mean_difference, share_greater
 from earspan.measures.equal_size import Streams
 from earspan.measures.log import Grain, Periods
@@ -59,13 +59,17 @@ def _every_contrast(contexts: pd.DataFrame) -> Iterator[Contrast]:
 
 
 def compare_slices(
-    periods: Periods, contrast: Contrast, measure: Measure, min_streams: int
-) -> Columns:
-    """Both slices' scores for every unit, sampled and raw; NaN for a unit that is left out."""
+    periods: Periods, contrast: Contrast, measures: Sequence[Measure], min_streams: int
+) -> Iterator[Columns]:
+    """For each measure: both slices' scores in every unit, sampled and raw, or NaN if left out."""
     log, unit = periods.log, periods.unit_of_row
     # A total is only of interest if there is enough in it besides the baseline.
-    added = (contrast.in_compared & ~contrast.in_baseline)[log.context] & measure.scorable[log.item]
-    takes_part = (np.bincount(unit, log.plays * added, len(periods)) >= min_streams)[unit]
+    added = log.plays * (contrast.in_compared & ~contrast.in_baseline)[log.context]
+    enough = [
+        np.bincount(unit, added * measure.scorable[log.item], len(periods)) >= min_streams
+        for measure in measures
+    ]
+    takes_part = np.logical_or.reduce(enough)[unit]
     first, second = (
         np.flatnonzero(member[log.context] & takes_part)
         for member in (contrast.in_baseline, contrast.in_compared)
@@ -77,9 +81,10 @@ def compare_slices(
     streams = Streams(
         unit[rows], side, log.session[rows], log.time[rows], log.plays[rows], log.user_seed[rows]
     )
-    compared = compare_channels(streams, log.item[rows], measure, min_streams)
-    every_unit = compared.reindex(range(len(periods)))
-    return {name: every_unit[own].to_numpy(np.float64) for own, name in SCORES.items()}
+    found = compare_by(measures, streams, log.item[rows], min_streams)
+    for compared, has_enough in zip(found, enough, strict=True):
+        every_unit = compared[has_enough[compared.index]].reindex(range(len(periods)))
+        yield {name: every_unit[own].to_numpy(np.float64) for own, name in SCORES.items()}
 
 
 def contrast_summary(scores: Columns, measure: str, min_users: int) -> dict[str, float] | None:

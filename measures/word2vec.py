@@ -1,11 +1,13 @@
 """Item vectors from sequences of items, the same for the same input and seed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
-from earspan.measures.arrays import Floats, Integers
+from earspan.measures.arrays import Floats, Integers, run_starts
 
 # gensim silently ignores whatever follows this many tokens of a sequence.
 LONGEST_SEQUENCE = 10_000
@@ -24,40 +26,61 @@ class Corpus:
 
     def __iter__(self) -> Iterator[list[str]]:
         # Text tokens, because gensim reads an integer key as a position.
-        tokens = np.arange(self.item.max() + 1).astype(str).astype(object)
-        ends = [*(np.flatnonzero(np.diff(self.sequence)) + 1), len(self.item)]
-        for start, end in zip([0, *ends], ends, strict=False):
+        items, places = np.unique(self.item, return_inverse=True)
+        tokens = items.astype(str).astype(object)[places].tolist()
+        for start, end in pairwise(run_starts(self.sequence).tolist()):
             for piece in range(start, end, LONGEST_SEQUENCE):
-                yield tokens[self.item[piece : min(end, piece + LONGEST_SEQUENCE)]].tolist()
+                yield tokens[piece : min(end, piece + LONGEST_SEQUENCE)]
+
+    def of(self, items: NDArray[np.bool_]) -> "Corpus":
+        """With these items only, and without sequences that teach nothing: a single item's."""
+        sequence, item = self.sequence[items[self.item]], self.item[items[self.item]]
+        starts = run_starts(sequence)
+        varied = np.minimum.reduceat(item, starts[:-1]) < np.maximum.reduceat(item, starts[:-1])
+        keep = varied.repeat(np.diff(starts))
+        return Corpus(sequence[keep], item[keep])
 
     def learnable(self, min_count: int) -> "Corpus":
-        """Without rare items, and without sequences that teach nothing: a single item's."""
-        corpus = self
-        # Dropping either can make more of the other. Stopping early would leave an item with no
-        # neighbour, whose vector is just its random start.
-        while len(corpus.item):
-            frequent = np.bincount(corpus.item)[corpus.item] >= min_count
-            changes = (np.diff(corpus.sequence) == 0) & (np.diff(corpus.item) != 0)
-            keep = frequent & np.isin(corpus.sequence, corpus.sequence[1:][changes], kind="table")
-            if keep.all():
+        """As `StreamedCorpus` leaves it."""
+        streamed = StreamedCorpus(lambda: [self], self.item.max(initial=0) + 1, min_count)
+        return self.of(streamed.counts > 0)
+
+
+class StreamedCorpus:
+    """What can be learned from `pieces`, which are read anew for each pass. Rare items cannot."""
+
+    def __init__(self, pieces: Callable[[], Iterable[Corpus]], items: int, min_count: int) -> None:
+        self._pieces = pieces
+        frequent = np.ones(items, dtype=np.bool_)
+        # Dropping items and sequences can make more of each other. Stopping early would leave an
+        # item with no neighbour, whose vector is just its random start.
+        while True:
+            self.counts = np.zeros(items, dtype=np.int64)
+            for piece in pieces():
+                self.counts += np.bincount(piece.of(frequent).item, minlength=items)
+            frequent = self.counts >= min_count
+            if not self.counts[~frequent].any():
                 break
-            corpus = Corpus(corpus.sequence[keep], corpus.item[keep])
-        return corpus
+        self.tokens = int(self.counts.sum())
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return chain.from_iterable(piece.of(self.counts > 0) for piece in self._pieces())
 
     def scaled_epochs(self) -> int:
-        return min(MOST_EPOCHS, max(FEWEST_EPOCHS, round(TOKENS_TO_TRAIN_ON / len(self.item))))
+        return min(MOST_EPOCHS, max(FEWEST_EPOCHS, round(TOKENS_TO_TRAIN_ON / self.tokens)))
 
 
 def train(
-    corpus: Corpus,
+    corpus: Iterable[list[str]],
     *,
     dimensions: int,
     window: int,
     epochs: int,
     seed: int,
+    workers: int = 1,
     progress: Callable[[str], None] = lambda _: None,
 ) -> tuple[Integers, Floats]:
-    """The corpus's item indices and a vector for each."""
+    """The corpus's item indices and a vector for each. Several workers race, so runs differ."""
     from gensim.models import Word2Vec
 
     class Passes:
@@ -76,6 +99,6 @@ def train(
         epochs=epochs,
         seed=seed,
         min_count=1,
-        workers=1,  # more would race, and no two runs would agree
+        workers=workers,
     )
     return np.array(model.wv.index_to_key, dtype=np.int64), model.wv.vectors.astype(np.float64)

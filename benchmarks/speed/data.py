@@ -46,8 +46,8 @@ def _distinct(rows: np.ndarray, columns: np.ndarray, width: int) -> tuple[np.nda
 def links(items: int, first_user: int, users: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """User, item and plays, with no pair twice."""
     rng = np.random.default_rng([1, first_user])
-    # 1.012 makes up for the pairs that are drawn twice.
-    degrees = rng.lognormal(np.log(1.012 * LINKS_PER_USER) - 0.5, 1, users).round().clip(1, 4400)
+    # 1.04 makes up for the pairs that are drawn twice.
+    degrees = rng.lognormal(np.log(1.04 * LINKS_PER_USER) - 0.5, 1, users).round().clip(1, 4400)
     user = np.repeat(np.arange(first_user, first_user + users), degrees.astype(np.int64))
     user, item = _distinct(user, _liked(rng, items, user % STYLES), items)
     return user, item, rng.zipf(2.1, len(user)).clip(1, 2000)
@@ -56,7 +56,7 @@ def links(items: int, first_user: int, users: int) -> tuple[np.ndarray, np.ndarr
 def edges(items: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Item, tag and strength. Popular items have more tags."""
     rng = np.random.default_rng(2)
-    mean = 1.5 * TAGS_PER_PLAYED_ITEM * (1 - 0.75 * np.cbrt(np.arange(items) / items))
+    mean = 1.85 * TAGS_PER_PLAYED_ITEM * (1 - 0.75 * np.cbrt(np.arange(items) / items))
     item = np.repeat(np.arange(items), 1 + rng.poisson(1.17 * mean))
     item, tag = _distinct(item, _liked(rng, TAGS, item % STYLES), TAGS)
     return item, tag, rng.integers(1, 101, len(item))
@@ -133,3 +133,19 @@ class Log:
         }
         in_order = pa.table(events).take(np.argsort(time, kind="stable"))
         arrow_csv.write_csv(in_order, self._folder / f"events_{month}.csv", _UNQUOTED)
+
+
+def write_playlists(folder: Path, items: int, playlists: int, length: int = 30) -> int:
+    """With a few events, and the same sequences as `corpus.txt`. Returns the number of entries."""
+    folder.mkdir(parents=True)
+    item_ids, playlist = _ids("item", range(items), 18), np.arange(playlists).repeat(length)
+    entries = item_ids.take(_liked(np.random.default_rng(6), items, playlist % STYLES))
+    tables = {
+        "playlists": pa.table({"playlist_id": playlist, "item_id": entries}),
+        "events": pa.table({"user_id": playlist, "item_id": entries}).slice(0, 100 * length),
+    }
+    for name, table in tables.items():
+        arrow_csv.write_csv(table, folder / f"{name}.csv", _UNQUOTED)
+    lines = entries.to_numpy(zero_copy_only=False).reshape(playlists, length)
+    (folder / "corpus.txt").write_text("".join(" ".join(line) + "\n" for line in lines))
+    return len(entries)

@@ -67,7 +67,7 @@ def channel_contrasts(world: World, measure: Measure) -> Iterator[Trial]:
 
 
 def _contrast(world: World, measure: Measure, name: str) -> Iterator[Trial]:
-    scores = compare_slices(Periods(world.log, "all"), CONTRASTS[name], measure, MIN_STREAMS)
+    (scores,) = compare_slices(Periods(world.log, "all"), CONTRASTS[name], [measure], MIN_STREAMS)
     summary = contrast_summary(scores, measure.name, MIN_USERS)
     compared = ~np.isnan(scores["sample_size"])
     sign = BREADTH_SIGN[measure.name]

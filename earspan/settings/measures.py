@@ -50,6 +50,13 @@ class Embeddings(Section):
     window: int = Field(5, ge=1, description="How many items on each side count as neighbours.")
     min_count: int = Field(5, ge=1, description="An item seen fewer times gets no vector.")
     epochs: int = Field(0, ge=0, description="Passes over the corpus; 0 scales them to its size.")
+    all_cores: bool = Field(
+        False, description="Train on every core. It is quicker, but no two fits then agree exactly."
+    )
+
+    def for_the_fit(self) -> dict[str, object]:
+        """`all_cores` counts only when set, so that fits from before it existed stay valid."""
+        return self.model_dump(exclude=None if self.all_cores else {"all_cores"})
 
 
 class Diversity(Section):

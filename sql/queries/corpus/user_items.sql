@@ -1,4 +1,4 @@
-SELECT user_index AS sequence, item_index AS item
-FROM sessions
-GROUP BY user_index, item_index
-ORDER BY seeded(user_index), user_index, seeded(concat(user_index, ':', item_index))
+SELECT streams.user AS sequence, item
+FROM streams
+GROUP BY sequence, item
+ORDER BY seeded(sequence), sequence, seeded(concat(sequence, ':', item))

@@ -1,0 +1,76 @@
+"""The compiled loops that stand in for library functions, against those functions."""
+
+import numpy as np
+import pytest
+
+from earspan.measures import exposure, processor
+from earspan.measures.arrays import matrix, run_starts, summed_runs
+from earspan.measures.sessions import lexical_order, session_numbers
+from earspan.measures.word2vec import Corpus, StreamedCorpus
+
+
+def test_logarithms_and_powers_are_right_to_the_last_digits():
+    rng = np.random.default_rng(0)
+    values = np.concatenate([np.exp(-690 * rng.random(9999)), 1 - rng.random(999) / 1e6, [1, 0.5]])
+    logs, found = np.empty((2, len(values)))
+    processor.logarithms(values, logs, len(values))
+    np.testing.assert_allclose(logs, np.log(values), rtol=1e-15)
+    for order in (0.001, 1.0, 5000.0):
+        processor.powers(logs, order, found, len(values))
+        np.testing.assert_allclose(found, np.exp(order * logs), rtol=1e-15, atol=1e-300)
+
+
+def test_flags_are_listed_and_cleared():
+    flags = (np.random.default_rng(0).random(640) < np.linspace(0, 1.2, 640)).astype(np.uint8)
+    expected, places = np.flatnonzero(flags).tolist(), np.empty(640, dtype=np.uint32)
+    assert places[: processor.list_flagged(flags, places)].tolist() == expected
+    assert not flags.any()
+
+
+@pytest.mark.parametrize("spans", [(3, 3, 3), (2**40, 2**62, 5), (1, 2**61, 2**61)])
+def test_packed_columns_sort_as_separate_ones_do(spans):
+    rng = np.random.default_rng(0)
+    columns = np.stack([rng.choice(rng.integers(-1, span, 6), 500) for span in spans])
+    expected = columns[:, np.lexsort(columns[::-1])]
+    assert (columns[:, lexical_order(list(columns))] == expected).all()
+
+
+def test_runs_sum_as_a_sparse_matrix_does():
+    rng = np.random.default_rng(0)
+    row, column, value = np.arange(300) // 15, rng.integers(9, size=300), rng.integers(3, size=300)
+    found, expected = (
+        summed_runs(run_starts(row), column, value, 9),
+        matrix(row, column, value, (20, 9)),
+    )
+    assert found.nnz == expected.nnz
+    assert (found.toarray() == expected.toarray()).all()
+
+
+def test_a_gap_starts_a_session_and_each_user_starts_at_zero():
+    user, time = np.array([0, 0, 0, 0, 1, 1, 2]), np.array([0, 100, 129, 159, 160, 500, 0])
+    assert session_numbers(user, time, time > 0, 30.0).tolist() == [-1, 0, 0, 1, 0, 1, -1]
+
+
+def test_an_artist_first_heard_twice_at_once_is_new_in_the_organic_channel():
+    # After a settling play of item 0, items 1 and 2 of one artist: radio and search at one time.
+    columns = [[0, 0, 0], [1, 50, 50], [0, 0, 0], [0, 1, 2], [-1, 1, 0], [1, 1, 1]]
+    heard = exposure.History(*np.array(columns))
+    cells = exposure.cells(heard, np.array([0, 1, 1]), np.zeros(3, dtype=bool), 10)
+    assert cells["side"].tolist() == [-1, 0, 1]
+    assert cells["new_items"].tolist() == [0, 1, 1]
+    assert cells["new_artists"].tolist() == [0, 1, 0]
+
+
+def test_a_corpus_in_pieces_keeps_what_dropping_in_turn_keeps():
+    rng = np.random.default_rng(0)
+    sequences = [rng.zipf(1.3, rng.integers(1, 4)) % 90 for _ in range(200)]
+    pieces = [
+        Corpus(np.repeat(np.arange(len(own)), [*map(len, own)]), np.concatenate(own))
+        for own in (sequences[:70], sequences[70:])
+    ]
+    for _ in range(20):
+        counts = np.bincount(np.concatenate(sequences))
+        sequences = [kept for own in sequences if len({*(kept := own[counts[own] >= 4])}) > 1]
+    streamed = StreamedCorpus(lambda: pieces, 90, min_count=4)
+    assert list(streamed) == [own.astype(str).tolist() for own in sequences]
+    assert streamed.tokens == sum(map(len, sequences))

@@ -1,0 +1,129 @@
+"""A real Dask scheduler and two worker processes, all on loopback."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from earspan import EarspanError
+from earspan.assets import cluster, graph, shards
+from tests.support import CHECKOUT, build, change_setting, contents, project_from
+
+LOOPBACK = ("--host", "127.0.0.1")  # without it, Dask looks for a route to an outside address
+NO_DASHBOARD = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+class Cluster:
+    def __init__(self, folder, stack):
+        self._folder, self._stack = folder, stack
+        file = folder / "scheduler.json"
+        self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", file)
+        deadline = time.monotonic() + 60
+        while not (file.exists() and file.read_text().endswith("}")):
+            assert time.monotonic() < deadline, "the scheduler did not start"
+            time.sleep(0.1)
+        self.address = json.loads(file.read_text())["address"]
+
+    def worker(self):
+        return self._start("worker", self.address, "--nthreads", "1", "--no-nanny")
+
+    def _start(self, kind, *options):
+        command = ["-m", f"distributed.cli.dask_{kind}", *LOOPBACK, *NO_DASHBOARD, *options]
+        variables = {"PYTHONPATH": str(CHECKOUT), "DASK_TEMPORARY_DIRECTORY": str(self._folder)}
+        process = subprocess.Popen([sys.executable, *command], env=os.environ | variables)
+        self._stack.enter_context(process)
+        self._stack.callback(process.kill)
+        return process
+
+
+@pytest.fixture
+def dask(tmp_path):
+    with ExitStack() as stack:
+        yield Cluster(tmp_path, stack)
+
+
+def use_cluster(folder, address):
+    change_setting(folder, 'cluster = ""', f'cluster = "{address}"')
+
+
+def start_over(folder):
+    shutil.rmtree(folder / ".earspan/derived")
+    (folder / ".earspan/working.duckdb").unlink()
+
+
+@pytest.mark.slow
+def test_tables_equal_the_local_runs_also_when_a_worker_is_killed(service, dask, monkeypatch):
+    workers = [dask.worker(), dask.worker()]
+    monkeypatch.setattr(graph, "EVENTS_PER_SHARD", 5000)
+    start_over(service)
+    build(service)
+    local = contents(service)
+
+    use_cluster(service, dask.address)
+    monkeypatch.setattr(shards.graph, "map_shards", None)  # so nothing can be done here instead
+    start_over(service)
+    build(service)
+    assert contents(service) == local
+
+    def kill_midway(message):
+        if message.startswith("adjusting for size: shard 1 of") and workers[0].poll() is None:
+            assert int(message.split()[-1]) > 5
+            workers[0].kill()
+
+    monkeypatch.setattr("tests.support.quiet", kill_midway)
+    start_over(service)
+    build(service)
+    assert [worker.poll() is None for worker in workers] == [False, True]
+    assert contents(service) == local
+    assert not [*service.glob(".earspan/derived/work-*")]
+
+
+@pytest.mark.slow
+def test_a_cluster_that_cannot_do_the_work_says_why(dask, tmp_path, monkeypatch):
+    def names():
+        paths = [Path(f"shard{number}") for number in range(20)]
+        return cluster.map_files(dask.address, partial(os.path.basename), paths, tmp_path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(cluster, "SECONDS_WITHOUT_WORKERS", 0.2)
+        with pytest.raises(EarspanError, match="has no workers"):
+            next(names())
+    dask.worker()
+    with monkeypatch.context() as patch:
+        patch.setattr(cluster, "code_fingerprint", lambda: "older")
+        with pytest.raises(EarspanError, match="another version"):
+            next(names())
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", lambda *_: None)  # as if on a disk of its own
+        with pytest.raises(EarspanError, match="cannot see"):
+            next(names())
+    results = names()
+    assert next(results) == "shard0"
+    dask.scheduler.kill()
+    with pytest.raises(EarspanError, match="was lost"):
+        list(results)
+
+
+@pytest.mark.slow
+def test_an_unreachable_cluster_is_a_clear_error(tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "SECONDS_TO_CONNECT", 1)
+    folder = project_from(tmp_path, events="user_id,item_id\nu,a\n")
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        use_cluster(folder, address := f"tcp://127.0.0.1:{unused.getsockname()[1]}")
+        with pytest.raises(EarspanError, match=f"No Dask scheduler answers at {address}"):
+            build(folder, up_to=["exposure"])
+
+
+def test_a_missing_extra_is_a_clear_error(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(EarspanError, match=r"earspan\[dask\]"):
+        next(cluster.map_files("tcp://127.0.0.1:1", str, [tmp_path], tmp_path))
