@@ -17,7 +17,7 @@ def agreement(scores: pd.DataFrame) -> pd.DataFrame:
     pairs_by_rows = defaultdict(list)
     for first, second in combinations(values, 2):
         pairs_by_rows[(known[first] & known[second]).tobytes()].append((first, second))
-    found = {}
+    found: dict[tuple[str, str], tuple[float, ...]] = {}
     for rows_known, pairs in pairs_by_rows.items():
         if (both := np.frombuffer(rows_known, dtype=np.bool_)).any():
             ranks = {name: Ranks(values[name][both]) for name in set(chain(*pairs))}
