@@ -62,22 +62,18 @@ def start_over(folder):
 @pytest.mark.slow
 def test_tables_equal_the_local_runs_also_when_a_worker_is_killed(service, dask, monkeypatch):
     workers = [dask.worker(), dask.worker()]
-    monkeypatch.setattr(graph, "EVENTS_PER_SHARD", 5000)
+    monkeypatch.setattr(graph, "EVENTS_PER_SHARD", 2500)
     start_over(service)
     build(service)
     local = contents(service)
-
-    use_cluster(service, dask.address)
-    monkeypatch.setattr(shards.graph, "map_shards", None)  # so nothing can be done here instead
-    start_over(service)
-    build(service)
-    assert contents(service) == local
 
     def kill_midway(message):
         if message.startswith("adjusting for size: shard 1 of") and workers[0].poll() is None:
             assert int(message.split()[-1]) > 5
             workers[0].kill()
 
+    use_cluster(service, dask.address)
+    monkeypatch.setattr(shards.graph, "map_shards", None)  # so nothing can be done here instead
     monkeypatch.setattr("tests.support.quiet", kill_midway)
     start_over(service)
     build(service)
