@@ -1,6 +1,7 @@
 """The files that a project reads, by size and time: which there are, and whether they are whole."""
 
 import os
+import re
 import signal
 import sys
 import time
@@ -11,6 +12,10 @@ from earspan.errors import EarspanError
 from earspan.project import SETTINGS_FILE, Progress, Project
 from earspan.sources.paths import files_on_disk, project_path, without_account_names
 
+# A backup would bring back corrected rows, and a log or a database may never be complete.
+NOT_NEW_DATA = re.compile(
+    r"(~|\.(bak|backup|old|orig|log|out|err|ipynb|duckdb|wal))$", re.IGNORECASE
+)
 QUIET_SECONDS, SECONDS_TO_WAIT = 2, 30
 
 
@@ -32,6 +37,7 @@ def unlisted_files(project: Project) -> list[Path]:
         file
         for file in found - listed_files(project) - skipped - ours
         if project.report.parent not in file.parents
+        and not (NOT_NEW_DATA.search(file.name) or _is_our_output(file))
     )
 
 
@@ -62,7 +68,8 @@ def wait_until_written(
         if time.monotonic() > deadline:
             raise EarspanError(
                 f"{name} is still being written, so nothing was read. Close the program that has "
-                "it open, or run again once it is complete."
+                "it open, or run again once it is complete. If it is not input, add it to "
+                "refresh.skip."
             )
         progress(f"waiting for {name} to be complete")
         time.sleep(0.25)
@@ -74,6 +81,13 @@ def _stats(project: Project) -> dict[Path, os.stat_result]:
         with suppress(FileNotFoundError):  # renamed since it was listed
             stats[file] = file.stat()
     return stats
+
+
+def _is_our_output(file: Path) -> bool:
+    """As after `earspan run > findings.txt`."""
+    with suppress(OSError):
+        return any(os.path.samestat(file.stat(), os.fstat(stream)) for stream in (1, 2))
+    return False
 
 
 def _is_open_for_writing(file: Path) -> bool:

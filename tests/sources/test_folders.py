@@ -1,6 +1,8 @@
 """Files that come and go in a folder after `init`."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -51,6 +53,24 @@ def test_a_half_downloaded_file_is_in_no_folder_or_glob(tmp_path, name):
     for path in ("drop.tmp", "drop.tmp/**/events*"):
         assert files_on_disk(path, tmp_path) == [folder / "events_1.csv"]
     assert files_on_disk(f"drop.tmp/{name}", tmp_path) == [folder / name]
+
+
+def test_the_backup_of_a_corrected_file_is_not_read(tmp_path):
+    folder = project_from(tmp_path, events=plays("a"))
+    for name in ("events.csv.bak", "events.csv~", "events.csv.orig"):
+        (folder / "input" / name).write_text(plays("x"))
+    assert loaded(folder) == "a"
+
+
+def test_a_run_does_not_wait_for_its_own_output_or_a_log(tmp_path):
+    folder = project_from(tmp_path, events=plays("a"))
+    script = (
+        "from earspan.project import Project; from earspan.sources import arrivals; "
+        f"print(arrivals.being_written(Project.open({str(folder)!r}), 0))"
+    )
+    with (folder / "input/findings.txt").open("w") as out, (folder / "input/cron.log").open("w"):
+        subprocess.run([sys.executable, "-c", script], stdout=out, check=True)
+    assert (folder / "input/findings.txt").read_text() == "None\n"
 
 
 def test_a_removed_file_is_unloaded_unless_it_was_the_last_of_its_kind(tmp_path):
