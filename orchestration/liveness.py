@@ -3,6 +3,7 @@
 A run holds a lock on a file of its own, and the system frees it however the process ends.
 """
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from filelock import FileLock, Timeout
 from earspan.project import Project
 
 KILLED = "Its process was stopped. The next run continues from the steps that had finished."
+SECONDS_OF_SILENCE = 300
 
 
 @contextmanager
@@ -38,6 +40,13 @@ def end_killed_runs(project: Project, instance: dg.DagsterInstance) -> None:
                 if run and not run.is_finished:
                     instance.report_run_failed(run, KILLED)
                 file.unlink()
+
+
+def end_if_silent(run: dg.DagsterRun, instance: dg.DagsterInstance) -> None:
+    """For a run without a file. One that is alive has none only as it starts and as it ends."""
+    events = instance.get_records_for_run(run.run_id, limit=1, ascending=False).records
+    if events and time.time() - events[0].timestamp > SECONDS_OF_SILENCE:
+        instance.report_run_failed(run, KILLED)
 
 
 def _guard(project: Project) -> FileLock:

@@ -8,7 +8,7 @@ from dagster._utils.schedules import is_valid_cron_string
 
 from earspan.errors import EarspanError
 from earspan.orchestration import settled
-from earspan.orchestration.liveness import end_killed_runs
+from earspan.orchestration.liveness import end_if_silent, end_killed_runs
 from earspan.project import Project
 from earspan.sources.arrivals import being_written
 from earspan.sources.paths import without_account_names
@@ -61,16 +61,13 @@ def schedule(project: Project, job: str) -> dg.ScheduleDefinition:
 def _look(root: Path, context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
     """Only sizes and times are looked at. The run finds which partitions the files touch."""
     project = Project.open(root)
-    end_killed_runs(project, context.instance)
+    is_busy = _has_live_run(project, context)
     inputs = settled.inputs_key(project)
     if settled.has_loaded(project, inputs):
         context.update_cursor(f"{inputs} 0")
         return dg.SkipReason("Nothing has changed since the last run.")
     last_inputs, last_tries = (context.cursor or "none 0").split()
-    own = {"dagster/sensor_name": context.sensor_name, UNATTENDED_TAG: "true"}
-    if any(project.running.glob("*")) or context.instance.get_runs_count(
-        dg.RunsFilter(statuses=NOT_FINISHED_STATUSES, tags=own)
-    ):
+    if is_busy:
         return dg.SkipReason("A run is under way.")
     if unfinished := being_written(project, project.settings.refresh.quiet_seconds):
         return dg.SkipReason(f"{unfinished} may still be being written.")
@@ -79,3 +76,17 @@ def _look(root: Path, context: dg.SensorEvaluationContext) -> dg.RunRequest | dg
         return dg.SkipReason(f"{tries} runs failed on these files. Waiting for them to change.")
     context.update_cursor(f"{inputs} {tries + 1}")
     return dg.RunRequest(tags={UNATTENDED_TAG: "true"})
+
+
+def _has_live_run(project: Project, context: dg.SensorEvaluationContext) -> bool:
+    """Killed runs are ended first, or the sensor would wait for them for ever."""
+    instance = context.instance
+    end_killed_runs(project, instance)
+    if any(project.running.glob("*")):
+        return True
+    own = {"dagster/sensor_name": context.sensor_name, UNATTENDED_TAG: "true"}
+    unfinished = dg.RunsFilter(statuses=NOT_FINISHED_STATUSES, tags=own)
+    for run in instance.get_runs(unfinished):
+        if run.status != dg.DagsterRunStatus.QUEUED:
+            end_if_silent(run, instance)
+    return instance.get_runs_count(unfinished) > 0

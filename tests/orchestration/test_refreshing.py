@@ -130,6 +130,20 @@ def test_the_sensor_waits_for_quiet_and_gives_up_on_files_that_keep_failing(nigh
     assert "Did you mean tags.top?" in daemon.tick()
 
 
+def test_a_run_killed_as_it_starts_does_not_stop_the_sensor_for_ever(nightly, monkeypatch):
+    daemon = Daemon(nightly)
+    tags = {**daemon.tick().tags, "dagster/sensor_name": "new_data"}
+    run = daemon.instance.add_run(
+        dg.DagsterRun(MAIN_JOB, tags=tags, status=dg.DagsterRunStatus.STARTING)
+    )
+    daemon.instance.report_engine_event("Its process is starting.", run)
+    assert daemon.tick() == "A run is under way."
+    monkeypatch.setattr("earspan.orchestration.liveness.SECONDS_OF_SILENCE", 0)
+    assert isinstance(daemon.tick(), dg.RunRequest)
+    assert daemon.instance.get_run_by_id(run.run_id).is_failure
+    assert daemon.instance.run_monitoring_enabled  # which does the same for backfills
+
+
 def test_the_settings_choose_between_sensor_and_schedule(nightly, cli):
     def running():
         defs = Daemon(nightly).defs
