@@ -17,6 +17,7 @@ from earspan.measures.rankers.evaluation import Panel, list_measures, segments_o
 from earspan.measures.rankers.inputs import Listeners, Songs
 from earspan.measures.rankers.lineup import Lineup
 from earspan.measures.ranks import diversity_percentile
+from earspan.settings.rankers import Rankers
 from earspan.sql import files
 from earspan.sql.database import scalar
 
@@ -120,8 +121,20 @@ def before_the_test(build: Build) -> Iterator[Past]:
     ) as no_vectors:
         catalogue = unplayed.catalogue_with(build, "playlist_songs")
         build.temporary("past_links", "rankers/links")
-        attribute = graph.arrays(build, files.query("rankers/attribute"))["code"]
-        yield Past(build, "test", catalogue, attribute, no_vectors)
+        yield Past(build, "test", catalogue, _attribute(build), no_vectors)
+
+
+def _attribute(build: Build) -> Integers:
+    """A code by user index. The default attribute may be absent, but a chosen one is a mistake."""
+    name = build.settings.rankers.attribute
+    present = "SELECT count(*) FROM user_attributes WHERE attribute = folded(?)"
+    if name not in ("", Rankers().attribute) and not scalar(build.db, present, name):
+        raise EarspanError(
+            f"rankers.attribute is {name}, which no user has. Name a column of the users file, "
+            "or leave it empty."
+        )
+    codes: Integers = graph.arrays(build, files.query("rankers/attribute"))["code"]
+    return codes
 
 
 def _find_playlist(build: Build) -> None:

@@ -122,9 +122,11 @@ def mmr(pool: Pool, trade_offs: Floats) -> Integers:
 def tag_calibrated(pool: Pool, trade_offs: Floats) -> Integers:
     """Steck: the gain is the fall in the divergence of the list's tags from the user's."""
     tags = pool.songs.tag_shares
-    edges = tags.indptr.astype(np.int64), tags.indices.astype(np.int64), tags.data
+    starts, indices = (np.asarray(part, np.int64) for part in (tags.indptr, tags.indices))
     worth, taste = pool.worth(trade_offs), pool.taste.toarray()
-    return _calibrated(worth, trade_offs, pool.items, taste, *edges, pool.length)
+    return _calibrated(
+        worth, trade_offs, pool.items, taste, starts, indices, tags.data, pool.length
+    )
 
 
 def _rows(products: Floats, places: Integers) -> Floats:

@@ -114,8 +114,12 @@ def test_a_playlist_is_ranked_whole_with_the_trade_offs_given(tmp_path):
     given = "ranker = 'diversity_aware' AND segment = 'generalists'"
     assert value(tmp_path, f"SELECT trade_off FROM ranker_evaluation WHERE {given}") == 0.33
 
-    write_files(tmp_path / "input", playlists="playlist_id,item_id\nother,s3\n")
-    with pytest.raises(EarspanError, match=r"rankers\.playlist is not a playlist_id"):
+
+@pytest.mark.slow
+@pytest.mark.parametrize("setting", ["rankers.playlist", "rankers.attribute"])
+def test_a_setting_that_names_nothing_is_refused(tmp_path, setting):
+    project_from(tmp_path, f"{setting}=typo", events="user_id,item_id\nu,a\n")
+    with pytest.raises(EarspanError, match=setting):
         build(tmp_path, up_to=["ranked_lists"])
 
 
