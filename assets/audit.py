@@ -15,7 +15,8 @@ from earspan.measures.rankers.audit import Sequences
 from earspan.sql import files, writing
 from earspan.sql.tables.audit import RANKER_AUDIT, RECOMMENDATIONS, USER_RANKER_AUDIT
 
-_SIDES = ("", "own_")
+# Exposure is counted in whole lists, in lists cut to equal size, and in as many own songs.
+_COUNTED = ("", "equal_", "own_")
 
 
 class _Auditor:
@@ -30,7 +31,7 @@ class _Auditor:
             build, files.query("audit/items")
         ).values()
         self._known = np.any([self._listeners > 0, *(m.scorable for m in self._measures)], axis=0)
-        self._shown: defaultdict[int, Floats] = defaultdict(lambda: np.zeros((2, self._size)))
+        self._shown: defaultdict[int, Floats] = defaultdict(lambda: np.zeros((3, self._size)))
         build.temporary("listed_users", "audit/users")
         build.temporary("own_links", "audit/links")
         build.db.execute(
@@ -71,8 +72,8 @@ class _Auditor:
             found |= audit.breadth(listed, own, plays, measure, share)
         # An id that matches nothing says nothing of how popular its song is.
         samples = audit.at_equal_size(listed.among(self._known), own)
-        for side, shown, songs in zip(_SIDES, self._shown[ranker], samples, strict=True):
-            shown += songs.sum(axis=0)
+        self._shown[ranker] += [songs.sum(axis=0) for songs in (whole, *samples)]
+        for side, songs in zip(("", "own_"), samples, strict=True):
             columns = audit.popularity(songs, plays, self._listeners, self._in_tail)
             found |= {side + name: values for name, values in columns.items()}
         return found
@@ -87,7 +88,7 @@ class _Auditor:
         } | audit.popularity_summary(users)
         for measure in BREADTH_SIGN:
             row |= audit.breadth_summary(users, measure)
-        for side, shown in zip(_SIDES, self._shown[ranker], strict=True):
+        for side, shown in zip(_COUNTED, self._shown[ranker], strict=True):
             found = audit.exposure(shown, self._listeners > 0, self._artist)
             row |= {side + name: value for name, value in found.items()}
         return row

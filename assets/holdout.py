@@ -46,7 +46,7 @@ class Past:
 
     @cached_property
     def lineup(self) -> Lineup:
-        """Without the learned ranker."""
+        """As it is taught and tested, without the learned ranker."""
         settings, size = self.build.settings.rankers, self.catalogue.size
         totals = f"SELECT item_index, sum(plays), count(*) FROM {self._links} GROUP BY item_index"
         played, *counts = graph.arrays(self.build, totals).values()
@@ -57,7 +57,9 @@ class Past:
             candidates = songs.by_popularity(graph.arrays(self.build, listed)["item_index"])
         else:
             candidates = songs.by_popularity(played)[: settings.candidates]
-        repeats = {"always": True, "never": False}.get(settings.repeats, bool(settings.playlist))
+        # A random hold-out takes whole songs, so one that the user knows could never be a hit.
+        by_song = scalar(self.build.db, "SELECT holdout = 'random' FROM split")
+        repeats = settings.lists_repeat and not by_song
         return Lineup(songs, candidates, settings.list_length, repeats)
 
     @cached_property

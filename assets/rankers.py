@@ -96,14 +96,15 @@ def _by_segment(trial: Trial, scores: Floats, fewest: int) -> Rows:
 
 def _write_lists(past: Past, trained: Trained) -> None:
     db = past.build.db
+    lineup = replace(trained.lineup, repeats=past.build.settings.rankers.lists_repeat)
     db.execute("CREATE TEMP TABLE listed (ranker TEXT, user_index INT8, rank INT, item_index INT8)")
     for shard, (users, listeners) in enumerate(past.shards(), 1):
         past.build.progress(f"ranking: shard {shard}")
-        for rows in trained.lineup.blocks(len(users)):
+        for rows in lineup.blocks(len(users)):
             segment = past.segment[users[rows]]
             own = {name: tuned[segment, None] for name, tuned in trained.trade_offs.items()}
             parts = []
-            for ranker, lists in trained.lineup.lists(listeners[rows], own).items():
+            for ranker, lists in lineup.lists(listeners[rows], own).items():
                 row, variant, place = np.nonzero(lists != NO_ITEM)
                 entries = {"user": users[rows][row], "rank": place + 1}
                 parts.append(

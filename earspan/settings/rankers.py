@@ -53,3 +53,7 @@ class Rankers(Section):
     played_share: float = Field(
         0.1, gt=0, lt=1, description="Share of a user's streams that the audit gives to the list."
     )
+
+    @property
+    def lists_repeat(self) -> bool:
+        return self.repeats == "always" or (self.repeats == "in_playlist" and bool(self.playlist))

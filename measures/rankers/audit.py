@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from earspan.measures.arrays import Columns, Floats, Integers, Matrix, matrix, ratio
 from earspan.measures.channel_gap import BREADTH_SIGN, Measure
 from earspan.measures.comparisons import UNDEFINED, share_greater
-from earspan.measures.rankers.evaluation import mean_of, relative_change
+from earspan.measures.rankers.evaluation import list_breadth, mean_of, relative_change
 from earspan.measures.rankers.inputs import shares
 
 
@@ -56,19 +56,15 @@ def at_equal_size(listed: Sequences, own: Sequences) -> tuple[Matrix, Matrix]:
 def breadth(
     listed: Sequences, own: Sequences, plays: Matrix, measure: Measure, played_share: float
 ) -> Columns:
-    """By user. One song has no breadth, so a score takes two that the measure can place."""
-
-    def score(songs: Matrix) -> Floats:
-        return np.where(songs @ measure.scorable >= 2, measure.score(songs), np.nan)
-
+    """By user."""
     listed, own = listed.among(measure.scorable), own.among(measure.scorable)
     whole, now = listed.first(listed.lengths()), shares(csr_array(plays.multiply(measure.scorable)))
     played = measure.score((1 - played_share) * now + played_share * shares(whole))
     cut_list, cut_own = at_equal_size(listed, own)
     return {
-        measure.name: score(whole),
-        f"equal_{measure.name}": score(cut_list),
-        f"own_{measure.name}": score(cut_own),
+        measure.name: list_breadth(whole, measure),
+        f"equal_{measure.name}": list_breadth(cut_list, measure),
+        f"own_{measure.name}": list_breadth(cut_own, measure),
         f"{measure.name}_change": np.where(listed.lengths(), played - measure.score(now), np.nan),
     }
 
@@ -111,10 +107,9 @@ def exposure(
     """From how many lists hold each item. `artist` is negative where it is unknown."""
     by_artist = np.bincount(artist[artist >= 0], times_listed[artist >= 0], 1)
     total = by_artist.sum()
+    covered = np.count_nonzero(times_listed[catalogue])
     return {
-        "catalogue_coverage": (times_listed[catalogue] > 0).mean()
-        if times_listed.any()
-        else np.nan,
+        "catalogue_coverage": covered / catalogue.sum() if covered else np.nan,
         "artists": int(np.count_nonzero(by_artist)) or np.nan,
         "effective_artists": float(ratio(total**2, by_artist @ by_artist)),
     }

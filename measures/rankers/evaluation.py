@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from earspan.measures.arrays import Columns, Floats, Integers, Matrix, matrix, ratio
 from earspan.measures.channel_gap import Measure, breadth_measures
-from earspan.measures.comparisons import UNDEFINED, Z_95, Estimate, with_error
+from earspan.measures.comparisons import UNDEFINED, Estimate, share_of, with_error
 from earspan.measures.rankers.inputs import Listeners, Songs, rows_of
 from earspan.measures.rankers.lineup import NO_ITEM, Lineup
 from earspan.measures.space import Space
@@ -41,6 +41,11 @@ def list_measures(songs: Songs) -> list[Measure]:
     return breadth_measures(songs.tags, Space(songs.vectors))
 
 
+def list_breadth(songs: Matrix, measure: Measure) -> Floats:
+    """By user. One song has no breadth, so a score takes two that the measure can place."""
+    return np.where(songs @ measure.scorable >= 2, measure.score(songs), np.nan)
+
+
 def judge(lists: Integers, panel: Panel, measures: list[Measure]) -> Columns:
     """Each metric of each user's list. A song that they went on to play is a hit."""
     size, listed = panel.later.shape[1], lists != NO_ITEM
@@ -52,7 +57,7 @@ def judge(lists: Integers, panel: Panel, measures: list[Measure]) -> Columns:
     return {
         "recall": hits.sum(axis=1) / panel.wanted,
         "ndcg": np.minimum(1, hits @ discounts / ideal),
-    } | {measure.name: measure.score(once) for measure in measures}
+    } | {measure.name: list_breadth(once, measure) for measure in measures}
 
 
 @dataclass(frozen=True)
@@ -96,9 +101,8 @@ class Trial:
         ndcg, chosen = self.scores[ranker][..., METRICS.index("ndcg")], {}
         for name, members in self.groups(fewest):
             for trade_off, found in zip(self.trade_offs[1:], ndcg[members].T[1:], strict=True):
-                change = relative_change(found, ndcg[members, 0])
-                error = np.nan_to_num(change.value - change.low) / Z_95
-                if not change.value - error >= -budget:
+                kept, variance, _ = _ratio_of_means(found, ndcg[members, 0])
+                if not kept - np.sqrt(variance) >= 1 - budget:
                     break
                 chosen[name] = trade_off
             chosen.setdefault(name, 0.0)
@@ -114,22 +118,43 @@ def mean_of(values: Floats, low: float = -np.inf, high: float = np.inf) -> Estim
     return Estimate(*np.clip(found, low, high).tolist())
 
 
+def mean_accuracy(values: Floats) -> Estimate:
+    """Wilson's interval, since Student's is far too short where few users have a hit."""
+    mean, unseen = values.mean(), 0.25 / len(values)
+    # The variance over that of 0s and 1s. Few hits understate it, so both gain a coin toss.
+    return share_of(values, (values.var() + unseen) / (mean * (1 - mean) + unseen))
+
+
 def relative_change(first: Floats, second: Floats) -> Estimate:
-    """The mean of the first over that of the second, minus 1, paired by user (delta method)."""
+    """The mean of the first over that of the second, minus 1.
+
+    The interval is made on the log scale, where it holds with few hits and cannot pass -100%.
+    """
+    times, variance, users = _ratio_of_means(first, second)
+    if not times > 0:
+        return UNDEFINED._replace(value=times - 1)
+    _, *ends = with_error(np.log(times), variance / times**2, users - 1)
+    return Estimate(times - 1, *np.expm1(ends).tolist())
+
+
+def _ratio_of_means(first: Floats, second: Floats) -> tuple[float, float, int]:
+    """Paired by user, with its variance (delta method) and how many users are not 0 in both."""
     both = ~np.isnan(first + second)
     first, second = first[both], second[both]
     if len(first) < 2 or not second.mean() > 0:
-        return UNDEFINED
+        return np.nan, np.nan, 0
     times = float(ratio(first.mean(), second.mean()))
     variance = float((first - times * second).var(ddof=1) / second.mean() ** 2) / len(first)
-    return with_error(times - 1, variance, len(first) - 1)
+    return times, variance, int(np.logical_or(first, second).sum())
 
 
 def summary(scores: Floats, **baselines: "Floats | None") -> dict[str, float]:
     """Of users by METRICS: each mean, and the changes from the rankers to compare with."""
     of = dict(zip(METRICS, scores.T, strict=True))
     row = {"users": float(len(scores))}
-    for metric, bounds in zip(METRICS, ((0, 1), (0, 1), (-1, 1), (1, np.inf)), strict=True):
+    for metric in ("recall", "ndcg"):
+        row |= mean_accuracy(of[metric]).named(metric)
+    for metric, bounds in (("gs_score", (-1, 1)), ("herfindahl", (1, np.inf))):
         row |= mean_of(of[metric], *bounds).named(metric)
     for name, other in baselines.items():
         for place, metric in enumerate(METRICS):

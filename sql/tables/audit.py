@@ -60,11 +60,16 @@ def _with_own(*columns: Column) -> Iterator[Column]:
         yield _renamed(column, f"own_{column.name}", f"The same for {_OWN}.")
 
 
+def _with_equal_and_own(*columns: Column) -> Iterator[Column]:
+    for column in columns:
+        whole, own = _with_own(column)
+        cut = "The same, with a list cut short if its user has fewer songs."
+        yield from (whole, _renamed(column, f"equal_{column.name}", cut), own)
+
+
 def _of_a_list(measure: Column) -> Iterator[Column]:
     name, title = measure.name, measure.description
-    yield _renamed(measure, name, f"{title} of the list, each song once.")
-    yield _renamed(measure, f"equal_{name}", "The same, cut short if the user has fewer songs.")
-    yield _renamed(measure, f"own_{name}", f"The same for {_OWN}.")
+    yield from _with_equal_and_own(measure.meaning(f"{title} of the list, each song once."))
     yield g.number(
         f"{name}_change", "Change in the user's own, if rankers.played_share of it were the list."
     ).optional()
@@ -115,8 +120,8 @@ _RANKER_COLUMNS = (
     *with_interval(
         g.number("popularity_bias", "Mean popularity over mean own_popularity, minus 1.").optional()
     ),
-    *_with_own(
-        _TAIL,
+    *_with_own(_TAIL),
+    *_with_equal_and_own(
         g.share("catalogue_coverage", "Share of all played songs that are in some list."),
         g.count("artists", "Artists in some list.", 1),
         g.number("effective_artists", "1 / the sum of artists' squared shares of entries.", 1),

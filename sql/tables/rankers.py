@@ -43,7 +43,9 @@ RANKER_SPLIT = Table(
         g.count("list_length", "Songs in a full list.", 2),
         g.text("playlist_id", "The playlist that was ranked; NULL for the catalogue.").optional(),
         g.count("candidates", "Songs that were ranked."),
-        g.flag("repeats", "Whether songs that a user already knew are listed and count as hits."),
+        g.flag(
+            "repeats", "Whether the test ranks songs that a user already knew, as possible hits."
+        ),
         g.count("validation_users", "Users that the trade-offs were tuned on."),
         g.count("test_users", "Users with a past and a song to find in the test; at most 10,000."),
         g.text(

@@ -8,7 +8,14 @@ from sklearn.metrics import ndcg_score
 
 from earspan.measures.rankers import audit
 from earspan.measures.rankers.audit import Sequences
-from earspan.measures.rankers.evaluation import Panel, Trial, judge, list_measures, relative_change
+from earspan.measures.rankers.evaluation import (
+    Panel,
+    Trial,
+    judge,
+    list_measures,
+    mean_accuracy,
+    relative_change,
+)
 from earspan.measures.rankers.inputs import Listeners, Songs, best
 
 
@@ -39,6 +46,26 @@ def test_intervals_of_a_relative_change_cover_it(planted):
         found = relative_change(*random.poisson([5 * chance * (1 + planted), 5 * chance]) / 5)
         covered += found.low <= planted <= found.high
     assert 0.92 <= covered / 400 <= 0.98
+
+
+@pytest.mark.parametrize(("users", "chances"), [(25, (0.3, 0.1)), (100, (0.03, 0.03))])
+def test_intervals_hold_where_few_users_have_a_hit(users, chances):
+    random = np.random.default_rng(2)
+    draws = (random.random((600, users, 2)) < chances) * random.beta(1.5, 6, (600, users, 2))
+    means = np.array([mean_accuracy(draw[:, 0]) for draw in draws])
+    changes = np.array([relative_change(*draw.T) for draw in draws])
+    changes = changes[~np.isnan(changes[:, 1])]
+    for found, truth in ((means, 0.2 * chances[0]), (changes, chances[0] / chances[1] - 1)):
+        assert np.mean((found[:, 1] <= truth) & (truth <= found[:, 2])) >= 0.92
+    assert changes.min() > -1
+
+
+def test_a_list_with_one_scorable_song_has_no_breadth():
+    panel = panel_of([[1, 0, 0]] * 2, [1, 1])
+    songs = Songs.of(panel.later, np.array([[1.0, 0], [0, 1], [0, 0]]), csr_array(np.eye(3)[:, :2]))
+    found = judge(np.array([[0, 1], [0, 2]]), panel, list_measures(songs))
+    np.testing.assert_allclose(found["gs_score"], [0.5**0.5, np.nan])
+    np.testing.assert_allclose(found["herfindahl"], [2, np.nan])
 
 
 def test_each_segment_gets_the_trade_off_that_it_can_afford():

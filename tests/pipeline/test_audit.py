@@ -61,13 +61,23 @@ def test_a_ranker_by_hand(project):
         "herfindahl_users": 2,
         "herfindahl_narrower": 0.5,
         "popularity_bias": (1.5 + 1) / (1 + 1) - 1,
-        # Compared: a, b and d, a against a, c and a, b.
+        # Whole lists: a, b, d and d, a and a, b.
         "catalogue_coverage": 2 / 3,
+        "effective_artists": 49 / 29,
+        # Compared: a, b and d, a against a, c and a, b.
+        "equal_catalogue_coverage": 2 / 3,
         "own_catalogue_coverage": 1,
         "artists": 2,
-        "effective_artists": 16 / 10,
+        "equal_effective_artists": 16 / 10,
     }
     assert found[list(expected)].to_dict() == pytest.approx(expected)
+
+
+def test_coverage_counts_whole_lists_however_little_their_users_play(tmp_path):
+    project_from(tmp_path, recommendations=HEADER + "r,w,1,a\nr,w,2,b\nr,w,3,c\n", **FILES)
+    build(tmp_path, up_to=["ranker_audit"])
+    columns = "catalogue_coverage, equal_catalogue_coverage, artists, equal_artists"
+    assert rows(tmp_path, f"SELECT {columns} FROM ranker_audit") == [(1, 1 / 3, 2, 1)]
 
 
 def test_a_stranger_has_a_score_and_no_comparison(project):

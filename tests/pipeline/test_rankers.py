@@ -116,6 +116,18 @@ def test_a_playlist_is_ranked_whole_with_the_trade_offs_given(tmp_path):
 
 
 @pytest.mark.slow
+def test_known_songs_take_no_place_in_a_test_where_they_cannot_be_hits(tmp_path):
+    events = listening().drop(columns="played_at")
+    always, never = (
+        ranked(tmp_path / repeats, events, f"rankers.repeats={repeats}")
+        for repeats in ("always", "never")
+    )
+    assert rows(always, LISTS) != rows(never, LISTS)
+    scores = "FROM ranker_evaluation ORDER BY ALL"
+    assert rows(always, scores) == rows(never, scores)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("setting", ["rankers.playlist", "rankers.attribute"])
 def test_a_setting_that_names_nothing_is_refused(tmp_path, setting):
     project_from(tmp_path, f"{setting}=typo", events="user_id,item_id\nu,a\n")

@@ -33,6 +33,11 @@ SELECT
                 WHEN 'latest' THEN 'their latest streams'
                 ELSE 'a random part of their songs'
             END),
+        (
+            SELECT 'The vectors come from a file with no dates, which must predate the test.'
+            FROM embedding_space
+            WHERE usable AND origin IN ('given', 'borrowed', 'playlists')
+        ),
         no_space,
         not_learned) AS basis
 FROM state
