@@ -10,6 +10,12 @@ CREATE OR REPLACE TEMP MACRO folded(name) AS
 
 CREATE OR REPLACE TEMP MACRO folded_list(names) AS [folded(name) FOR name IN names::VARCHAR[]];
 
+-- The same for names that differ only in case, width, spacing or a full stop.
+CREATE OR REPLACE TEMP MACRO loosely_spelled(name) AS translate(
+    regexp_replace(lower(name), '[\s\pZ]|\.$', '', 'g'),
+    'ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ０１２３４５６７８９',
+    'abcdefghijklmnopqrstuvwxyz0123456789');
+
 -- A track is its artist and title. A bar in the artist is doubled, so no two tracks share an id.
 CREATE OR REPLACE TEMP MACRO track_id(artist, title) AS
     replace(folded(artist), '|', '||') || ' | ' || folded(title);

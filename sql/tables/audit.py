@@ -25,6 +25,14 @@ RECOMMENDATIONS = Table(
         FEW_REJECTS,
         Within(
             "usable_input",
+            "no ranker is spelled in two ways",
+            "SELECT count(*), 0, 0, 'Only case, spacing or a full stop differs in: ' || "
+            "array_to_string(list(file || ' row ' || position)[:6], ', ') || '.' "
+            f"FROM ({query('audit/near_names')})",
+            offenders=query("audit/near_names"),
+        ),
+        Within(
+            "usable_input",
             "no two songs share a rank in one list",
             "SELECT count(*), 0, 0, 'The recommendations file may hold several lists for one user "
             "and ranker: give each its own ranker name, or break the ties. The first is row ' || "

@@ -103,6 +103,8 @@ def test_repeats_and_unknown_ids_are_warned_of(project):
     [
         ("r,u,1,a\nr,u,2,b\nr,u,1,c\n", "several lists for one user.*recommendations.csv"),
         ("r,u,0.93,a\nr,u,0.41,b\n", "bad_rank"),
+        ("r,u,2,a\nr,u,3,c\nR.,u,1,b\n", "spelled in two ways.*row 2.*row 4"),
+        ("r,u,2,a\n\uff32,u,1,b\n", "spelled in two ways"),
     ],
 )
 def test_lists_with_no_clear_order_are_refused(tmp_path, lists, message):

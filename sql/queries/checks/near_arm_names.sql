@@ -5,8 +5,8 @@ WITH spellings AS (
         arm,
         file,
         position,
-        regexp_replace(lower(experiment), '[\s\pZ]|\.$', '', 'g') AS experiment_key,
-        regexp_replace(lower(arm), '[\s\pZ]|\.$', '', 'g') AS arm_key
+        loosely_spelled(experiment) AS experiment_key,
+        loosely_spelled(arm) AS arm_key
     FROM assignments
     ORDER BY file, position
 )
