@@ -7,7 +7,7 @@ import pandas as pd
 from earspan.assets.shards import Shards
 from earspan.assets.streams import Shard
 from earspan.measures import size_fair
-from earspan.measures.arrays import run_starts
+from earspan.measures.arrays import Floats, run_starts
 from earspan.measures.listeners import by_user
 from earspan.measures.similarity import similarity_diversity
 from earspan.measures.space import Space
@@ -24,13 +24,12 @@ def write(shards: Shards, parts: Iterable[pd.DataFrame]) -> None:
     shards.build.replace(USER_ADJUSTED_DIVERSITY, shards.named(users))
 
 
-def over_tags(tagged: Shard, walk: TagWalk, size: int, draws: int) -> pd.DataFrame:
+def over_tags(tagged: Shard, walk: TagWalk, raw: Floats, size: int, draws: int) -> pd.DataFrame:
+    """`raw` is each user's Herfindahl diversity."""
     heard, item = tagged.streams, tagged.item
-    if not len(item):
-        return pd.DataFrame()
     columns = size_fair.rarefied(heard, item, walk, size, min(MOST_DRAWS, draws))
-    columns["herfindahl_size_fair"] = size_fair.herfindahl_size_fair(heard, item, walk)
-    return pd.DataFrame(columns, index=heard.user[run_starts(heard.user)[:-1]])
+    columns["herfindahl_size_fair"] = size_fair.herfindahl_size_fair(heard, item, walk, raw)
+    return pd.DataFrame(columns, index=tagged.users)
 
 
 def in_space(embedded: Shard, space: Space) -> pd.DataFrame:

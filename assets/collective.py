@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from earspan.assets import graph, walks
+from earspan.assets import walks
+from earspan.assets.profiles import Profiles
 from earspan.assets.shards import Shards
 from earspan.assets.step import Build
 from earspan.assets.streams import Shard
@@ -23,12 +24,10 @@ from earspan.sql.tables.collective import COLLECTIVE_DIVERSITY
 Pools = dict[tuple[Slice, str], Pool]
 
 
-def write(shards: Shards, walk: TagWalk, orders: Floats, pools: Pools) -> None:
+def write(shards: Shards, walk: TagWalk, orders: Floats, whole: Profiles, pools: Pools) -> None:
     build = shards.build
-    writing.create(build.db, COLLECTIVE_DIVERSITY)
-    if not walk.has_tags:
-        return
-    rows = pd.concat([*_user_side(build, orders, pools), _tag_side(shards, walk, orders)])
+    pools = {(Slice(), "whole"): whole.pool} | pools
+    rows = pd.concat([*_user_side(build, orders, pools), _tag_side(shards, walk, orders, whole)])
     columns = [column.name for column in COLLECTIVE_DIVERSITY.columns]
     writing.append(build.db, COLLECTIVE_DIVERSITY, rows.reindex(columns=columns))
 
@@ -46,10 +45,12 @@ def _user_side(build: Build, orders: Floats, pools: Pools) -> list[pd.DataFrame]
 
 
 def pool_shard(shard: Shard, walk: TagWalk, orders: Floats, fewest: int) -> Pools:
-    """From tagged streams."""
+    """From tagged streams, for every slice but the whole listening, which `Profiles` has."""
     slices = dict(cut(shard.month, shard.streams.side))
     pools: Pools = {}
     for part, own in slices.items():
+        if part == Slice():
+            continue
         pools[part, "whole"] = Pool.of(shard.streams_at(own), shard.item[own], walk, orders)
         if (reference := part.reference()) not in slices:
             continue
@@ -63,9 +64,8 @@ def pool_shard(shard: Shard, walk: TagWalk, orders: Floats, fewest: int) -> Pool
     return pools
 
 
-def _tag_side(shards: Shards, walk: TagWalk, orders: Floats) -> pd.DataFrame:
-    profiles = "SELECT diversity FROM tag_profiles ORDER BY tag_key, hill_order"
-    tags = graph.arrays(shards.build, profiles)["diversity"].reshape(-1, len(orders))
+def _tag_side(shards: Shards, walk: TagWalk, orders: Floats, whole: Profiles) -> pd.DataFrame:
+    tags = whole.tags[~np.isnan(whole.tags[:, 0])]
     pooled = shards.map(partial(_reached, walk.pooled_audiences()), "pooling audiences")
     columns = collective.partition(tags, np.concatenate([*pooled]), orders)
     return pd.DataFrame({"side": "tag", **Slice().labels(), **columns})

@@ -34,14 +34,31 @@ def _write(slicing: Slicing, build: Build) -> None:
     labels = _labels(slicing.name, shards)
     if slicing.name == "channel" and len(labels) == 1:  # it is all the listening
         (channel,) = map(literal, labels.values())
-        for table, overall in ((slicing.users, "user_diversity"), (slicing.tags, "tag_diversity")):
-            writing.append(build.db, table, f"SELECT *, {channel} AS channel FROM {overall}")
+        for table, whole in ((slicing.users, "user_diversity"), (slicing.tags, "tag_diversity")):
+            writing.append(build.db, table, f"SELECT *, {channel} AS channel FROM {whole}")
         return
     tags = graph.tag_keys(build)
-    for code, users, audiences in _measure_slices(shards, slicing.name, [*labels]):
+    measured = (
+        [(0, *overall(shards))]
+        if slicing.name == "overall"
+        else _measure_slices(shards, slicing.name, [*labels])
+    )
+    for code, users, audiences in measured:
         label = {slicing.name: labels[code]}
         writing.append(build.db, slicing.users, shards.named(users).assign(**label))
         writing.append(build.db, slicing.tags, audiences.join(tags).assign(**label))
+
+
+def overall(shards: Shards) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Users by user index and tags by tag index. They are kept, so the null models walk no more."""
+
+    def write(folder: Path) -> None:
+        ((_, users, tags),) = _measure_slices(shards, "overall", [0])
+        users.to_feather(folder / "users.arrow", compression="uncompressed")
+        tags.to_feather(folder / "tags.arrow", compression="uncompressed")
+
+    folder = walks.kept(shards, "overall", (*walks.TAG_TABLES, "item_embeddings"), write)
+    return pd.read_feather(folder / "users.arrow"), pd.read_feather(folder / "tags.arrow")
 
 
 def _labels(slicing: str, shards: Shards) -> dict[int, str]:

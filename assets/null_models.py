@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from earspan.assets import graph, walks
+from earspan.assets import diversity, graph, walks
 from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step
 from earspan.measures.arrays import Floats, Integers
 from earspan.measures.narrowness import Everyone, item_shares, narrowness, without_taste
 from earspan.measures.null_models import MODELS, same_object, with_null_models
-from earspan.measures.walk import AudienceSums, TagWalk
+from earspan.measures.walk import TagWalk
 from earspan.sql import writing
 from earspan.sql.tables.null_models import NARROWNESS, TAG_NULL_MODELS, USER_NULL_MODELS
 
@@ -28,39 +28,36 @@ def _write(build: Build) -> None:
     walk = TagWalk(weights, walks.item_totals(shards))
     users = pd.DataFrame(columns=[*MODELS, "tie_chance", "without_taste"])
     if walk.has_tags:
-        users, audience = _measure(shards, walk)
+        users, tags = (side[["herfindahl", "volume"]] for side in diversity.overall(shards))
+        users = _measure(shards, walk).join(users)
         items_per_tag = np.bincount(weights.indices)
         users = without_taste(with_null_models(users, items_per_tag, build.settings.seed))
-        _write_tags(build, walk, audience, users["links"].to_numpy())
+        _write_tags(build, walk, tags, users["links"].to_numpy())
         if len(users) > 1:
             causes = narrowness(users, int(np.count_nonzero(items_per_tag)))
             writing.append(build.db, NARROWNESS, causes)
     writing.append(build.db, USER_NULL_MODELS, shards.named(users.reindex(shards.user_ids.index)))
 
 
-def _measure(shards: Shards, walk: TagWalk) -> tuple[pd.DataFrame, AudienceSums]:
+def _measure(shards: Shards, walk: TagWalk) -> pd.DataFrame:
     shares = reduce(add, shards.map(partial(_shares, walk.tagged), "pooling shares"))
     work = partial(_measure_shard, walk, Everyone(shares, walk))
-    frames, audiences = zip(*shards.map(work, "fitting null models"), strict=True)
-    return pd.concat(frames), reduce(add, audiences)
+    return pd.concat(shards.map(work, "fitting null models"))
 
 
 def _shares(tagged: Floats, file: Path) -> Floats:
     return item_shares(walks.plays_of(tagged, file)[1])
 
 
-def _measure_shard(
-    walk: TagWalk, everyone: Everyone, file: Path
-) -> tuple[pd.DataFrame, AudienceSums]:
+def _measure_shard(walk: TagWalk, everyone: Everyone, file: Path) -> pd.DataFrame:
     users, plays = walks.plays_of(walk.tagged, file)
-    columns, audience = walk.users(plays)
-    frame = pd.DataFrame(columns | everyone.against(plays), index=users)
-    return frame.assign(same=same_object(plays, walk), links=np.diff(plays.indptr)), audience
+    frame = pd.DataFrame(everyone.against(plays), index=users)
+    return frame.assign(same=same_object(plays, walk), links=np.diff(plays.indptr))
 
 
-def _write_tags(build: Build, walk: TagWalk, audience: AudienceSums, links: Integers) -> None:
-    tags = pd.DataFrame(walk.tags(audience)).assign(same=walk.same_link_of_tags())
-    tags = with_null_models(tags.dropna(subset="volume"), links, build.settings.seed)
+def _write_tags(build: Build, walk: TagWalk, tags: pd.DataFrame, links: Integers) -> None:
+    tags = tags.assign(same=walk.same_link_of_tags()[tags.index])
+    tags = with_null_models(tags, links, build.settings.seed)
     for name in MODELS:
         tags[f"{name}_calibrated"] = tags["herfindahl"] / tags[name]
     writing.append(build.db, TAG_NULL_MODELS, tags.join(graph.tag_keys(build)))

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from earspan.assets import adjusted, collective, graph, walks
+from earspan.assets.profiles import Profiles
 from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step
 from earspan.assets.streams import Shard
@@ -15,6 +17,7 @@ from earspan.measures.hill import profile_orders
 from earspan.measures.levels import draws_for
 from earspan.measures.space import Space
 from earspan.measures.walk import TagWalk
+from earspan.sql import writing
 from earspan.sql.tables.adjusted import USER_ADJUSTED_DIVERSITY
 from earspan.sql.tables.collective import COLLECTIVE_DIVERSITY
 
@@ -24,25 +27,33 @@ class _Measure:
     walk: TagWalk
     space: Space
     orders: Floats
+    profiles: Profiles | None  # None without tags
     sample_size: int
     draws: int
     min_streams: int
 
     def __call__(self, file: Path) -> tuple[pd.DataFrame, collective.Pools]:
         shard = Shard.read(file)
+        users = adjusted.in_space(shard.on(self.space.has_vector), self.space)
         tagged = shard.on(self.walk.tagged > 0)
-        users = adjusted.over_tags(tagged, self.walk, self.sample_size, self.draws).join(
-            adjusted.in_space(shard.on(self.space.has_vector), self.space), how="outer"
-        )
-        return users, collective.pool_shard(tagged, self.walk, self.orders, self.min_streams)
+        if not (self.profiles and len(tagged.item)):
+            return users, {}
+        own = np.searchsorted(self.profiles.user_index, tagged.users)
+        raw = self.profiles.pool.individuals[own, np.searchsorted(self.orders, 2)]
+        over_tags = adjusted.over_tags(tagged, self.walk, raw, self.sample_size, self.draws)
+        pools = collective.pool_shard(tagged, self.walk, self.orders, self.min_streams)
+        return over_tags.join(users, how="outer"), pools
 
 
 def _write(build: Build) -> None:
     shards, settings = Shards(build), build.settings
+    walk, orders = walks.whole_walk(shards), profile_orders(settings.diversity.orders)
+    profiles = Profiles.of(shards, walk, orders) if walk.has_tags else None
     measure = _Measure(
-        walks.whole_walk(shards),
+        walk,
         Space(walks.item_vectors(shards)),
-        profile_orders(settings.diversity.orders),
+        orders,
+        profiles,
         settings.diversity.sample_size,
         draws_for(len(shards.user_ids)),
         settings.comparisons.min_streams,
@@ -54,7 +65,9 @@ def _write(build: Build) -> None:
             for key, pool in parts.items():
                 pools[key] = pools[key] + pool if key in pools else pool
     adjusted.write(shards, frames)
-    collective.write(shards, measure.walk, measure.orders, pools)
+    writing.create(build.db, COLLECTIVE_DIVERSITY)
+    if profiles:
+        collective.write(shards, walk, orders, profiles, pools)
 
 
 _READS = (*graph.CHECKED_READS, "tag_profiles")

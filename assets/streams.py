@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earspan.assets.shard_files import STREAM_COLUMNS, read_streams, streams_of
-from earspan.measures.arrays import Integers
+from earspan.measures.arrays import Integers, run_starts
 from earspan.measures.equal_size import Streams
 
 
@@ -24,6 +24,10 @@ class Shard:
     def read(cls, file: Path) -> Self:
         rows = read_streams(file, *STREAM_COLUMNS, "item", "month")
         return cls(streams_of(rows), rows["item"], rows["month"])
+
+    @property
+    def users(self) -> Integers:
+        return self.streams.user[run_starts(self.streams.user)[:-1]]
 
     def on(self, items: NDArray[np.bool_]) -> Self:
         if (kept := items[self.item]).all():

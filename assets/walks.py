@@ -18,13 +18,15 @@ from earspan.measures.space import Space
 from earspan.measures.walk import ItemTotals, TagWalk
 from earspan.sql import files
 
+TAG_TABLES = ("tag_vocabulary", "item_tags")
+
 
 def tag_weights(shards: Shards) -> Matrix:
     def write(folder: Path) -> None:
         shards.temporary("item_index")
         save_npz(folder / "weights.npz", graph.tag_weights(shards.build), compressed=False)
 
-    folder = _kept(shards, "tags", ("tag_vocabulary", "item_tags"), write)
+    folder = kept(shards, "tags", TAG_TABLES, write)
     return cast(Matrix, load_npz(folder / "weights.npz"))
 
 
@@ -33,7 +35,7 @@ def item_vectors(shards: Shards) -> Floats:
         shards.temporary("item_index")
         np.save(folder / "vectors.npy", graph.item_vectors(shards.build))
 
-    vectors: Floats = np.load(_kept(shards, "space", ("item_embeddings",), write) / "vectors.npy")
+    vectors: Floats = np.load(kept(shards, "space", ("item_embeddings",), write) / "vectors.npy")
     return vectors
 
 
@@ -46,7 +48,7 @@ def item_totals(shards: Shards) -> ItemTotals:
         parts = shards.map(partial(_shard_totals, shards.item_count), "counting plays")
         np.save(folder / "totals.npy", sum(parts, np.zeros((3, shards.item_count))))
 
-    return ItemTotals(*np.load(_kept(shards, "totals", (), write) / "totals.npy"))
+    return ItemTotals(*np.load(kept(shards, "totals", (), write) / "totals.npy"))
 
 
 def whole_walk(shards: Shards) -> TagWalk:
@@ -65,9 +67,10 @@ def _shard_totals(items: int, file: Path) -> Floats:
     return np.stack([*vars(totals).values()])
 
 
-def _kept(
-    shards: Shards, kind: str, tables: tuple[str, ...], write: Callable[[Path], None]
+def kept(
+    shards: Shards, kind: str, tables: tuple[str, ...], write: Callable[[Path], None], *more: object
 ) -> Path:
+    """A folder that lasts while the shards, these tables, the code of `write` and `more` do."""
     rows = [derived.rows_of(shards.build, table) for table in tables]
-    key = (rows, derived.code_of(__name__), files.query("graph/edges"))
+    key = (rows, derived.code_of(write.__module__), files.query("graph/edges"), more)
     return derived.kept(shards.folder, kind, key, write)

@@ -15,7 +15,7 @@ from earspan.measures.arrays import (
     summed_runs,
 )
 from earspan.measures.equal_size import Streams, equal_samples
-from earspan.measures.hill import hill_numbers, power_mean
+from earspan.measures.hill import ProfileSums, hill_numbers, power_mean
 from earspan.measures.margins import jackknife_margin, t_margin
 from earspan.measures.walk import TagWalk
 
@@ -37,10 +37,20 @@ class Pool:
     @classmethod
     def of(cls, streams: Streams, item: Integers, walk: TagWalk, orders: Floats) -> Self:
         """From tagged streams."""
+        return cls.with_audiences(streams, item, walk, orders, audiences=False)[0]
+
+    @classmethod
+    def with_audiences(
+        cls, streams: Streams, item: Integers, walk: TagWalk, orders: Floats, audiences: bool = True
+    ) -> tuple[Self, ProfileSums]:
+        """Also these users' part of the tag side, which comes from the same walk."""
         starts = run_starts(streams.user)
         plays = summed_runs(starts, item, streams.plays, len(walk.tagged))
         group = streams.user_seed[starts[:-1]] % GROUPS
-        return cls(*walk.attention_by_group(plays, orders, group, GROUPS))
+        users, tags, shares = walk.profiles_by_group(
+            plays, orders, group, GROUPS, audiences=audiences
+        )
+        return cls(users.diversity(), shares), tags
 
 
 def matched_pools(

@@ -27,13 +27,19 @@ from earspan.measures.walk import TagWalk
 from earspan.measures.walk_loops import Links
 
 
-def herfindahl_size_fair(streams: Streams, item: Integers, walk: TagWalk) -> Floats:
-    """For each user of these tagged streams: 1 / the chance that two sessions meet on a tag."""
+def herfindahl_size_fair(
+    streams: Streams, item: Integers, walk: TagWalk, raw: Floats | None = None
+) -> Floats:
+    """For each user of these tagged streams: 1 / the chance that two sessions meet on a tag.
+
+    `raw` is their plain Herfindahl diversity. If it is known, it spares a walk.
+    """
 
     def overlap(plays: Matrix) -> Floats:
         return np.asarray(plays.sum(axis=1) ** 2 / walk.herfindahl(plays))
 
-    return snap(ratio(1, _between_sessions(streams, item, overlap, walk.item_overlap)), 1, np.inf)
+    meeting = _between_sessions(streams, item, overlap, walk.item_overlap, raw)
+    return snap(ratio(1, meeting), 1, np.inf)
 
 
 def cosine_size_fair(streams: Streams, item: Integers, unit: Floats) -> Floats:
@@ -47,14 +53,19 @@ def cosine_size_fair(streams: Streams, item: Integers, unit: Floats) -> Floats:
 
 
 def _between_sessions(
-    streams: Streams, item: Integers, overlap: Callable[[Matrix], Floats], item_overlap: Floats
+    streams: Streams,
+    item: Integers,
+    overlap: Callable[[Matrix], Floats],
+    item_overlap: Floats,
+    raw: Floats | None = None,
 ) -> Floats:
     """The mean overlap of two streams from different sessions. An undated stream is a session.
 
     `overlap` sums over all ordered pairs of a row's streams. `item_overlap` is an item's own.
+    `raw` is 1 / each user's mean overlap over all pairs.
     """
     items, users = len(item_overlap), run_starts(streams.user)
-    plays = summed_runs(users, item, streams.plays, items)
+    pairs = np.add.reduceat(streams.plays, users[:-1]).astype(np.float64) ** 2
     singles = streams.plays * (streams.session == UNDATED)
     within = np.add.reduceat(singles * item_overlap[item], users[:-1])
     pairs_within = np.add.reduceat(singles, users[:-1]).astype(np.float64)
@@ -64,10 +75,10 @@ def _between_sessions(
         owner = np.searchsorted(streams.user[users[:-1]], streams.user[dated][starts[:-1]])
         within += np.bincount(owner, overlap(sessions), len(within))
         pairs_within += np.bincount(owner, sessions.sum(axis=1) ** 2, len(within))
-    total = overlap(plays)
+    total = overlap(summed_runs(users, item, streams.plays, items)) if raw is None else pairs / raw
     between = total - within
     between[abs(between) <= ROUNDING * total] = 0
-    return ratio(between, plays.sum(axis=1) ** 2 - pairs_within)
+    return ratio(between, pairs - pairs_within)
 
 
 def rarefied(streams: Streams, item: Integers, walk: TagWalk, size: int, draws: int) -> Columns:

@@ -112,13 +112,12 @@ class TagWalk:
         """Diversity over tags of each row of `plays`, at each order."""
         return self.profiles(plays, orders, audiences=False)[0].diversity()
 
-    def attention_by_group(
-        self, plays: Matrix, orders: Floats, group: Integers, groups: int
-    ) -> tuple[Floats, Floats]:
-        """`attention`, and the rows' distributions over tags, added up in each row's group."""
-        shares = np.zeros((groups, len(self._per_tag)))
-        users, _ = self._walk(Links.of(plays), orders, pools=Pools(group, shares))
-        return users.diversity(), shares
+    def profiles_by_group(
+        self, plays: Matrix, orders: Floats, group: Integers, groups: int, *, audiences: bool
+    ) -> tuple[ProfileSums, ProfileSums, Floats]:
+        """`profiles`, and the rows' distributions over tags, added up in each row's group."""
+        pools = Pools(group, np.zeros((groups, len(self._per_tag))))
+        return *self._walk(Links.of(plays), orders, audiences=audiences, pools=pools), pools.shares
 
     def herfindahl(self, plays: Matrix) -> Floats:
         """Of each row of `plays`. Alone, it needs no logarithms."""

@@ -15,7 +15,9 @@ def rules_of(table: Table) -> list[Rule]:
     for column in table.columns:
         rules += _column_rules(column)
     for name, parent in table.references.items():
-        orphans = f"FROM {table.name} ANTI JOIN {parent} USING ({identifier(name)})"
+        # Without DISTINCT, the join may hold every row of the parent in memory.
+        known = f"SELECT DISTINCT {identifier(name)} FROM {parent}"
+        orphans = f"FROM {table.name} ANTI JOIN ({known}) USING ({identifier(name)})"
         rules.append(NoRows("orphans", f"every {name} is in {parent}", orphans))
     return [*rules, *table.rules]
 
