@@ -16,6 +16,8 @@ SHARES = {"tag_coverage": -1, "vector_coverage": -1, "unknown_contexts": 1}
 LEAST_FACTOR = {"day": 2.0, "month": 1.5}
 LEAST_SHARE = 0.1
 FEWEST_EVENTS, FEWEST_LISTENERS, MANY_LISTENERS = 10, 3, 15
+# A visit is one listener on one day.
+FEWEST_VISITS = 10
 STANDARD_ERRORS = 5
 DAYS_REMEMBERED, MONTHS_REMEMBERED = 56, 12
 
@@ -93,14 +95,20 @@ def _judge_day(day: Period, earlier: list[Period]) -> Iterator[Verdict]:
 
 
 def _judge_month(month: Period, earlier: list[Period]) -> Iterator[Verdict]:
-    if median(one.events for one in earlier) >= FEWEST_EVENTS:
+    # A month of a few visits may have none by chance, unless they have always come like clockwork.
+    counts = [one.events for one in earlier]
+    is_telling = median(counts) >= FEWEST_EVENTS and (
+        median(one.listeners for one in earlier[-3:]) >= FEWEST_VISITS
+        or (len(counts) > 1 and max(counts) <= LEAST_FACTOR["month"] * min(counts))
+    )
+    if is_telling:
         usual = median(one.listeners / one.days for one in earlier[-3:])
         seen = month.listeners / max(month.days, 1)
         yield Verdict("month", month.first_day, "listeners", seen, usual, not month.events)
     # Less than a week has its own mix of weekdays.
     if month.events and month.days >= 7 and len(earlier) > 1:
         steps = [*pairwise(earlier)]
-        yield from _volume("month", month, earlier, steps)
+        yield from _volume("month", month, earlier, steps) if is_telling else ()
         yield from _shares("month", month, earlier, steps)
 
 

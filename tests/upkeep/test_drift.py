@@ -3,8 +3,12 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
+from earspan import connect
 from earspan.measures.drift import Period, verdicts
-from tests.support import build, project_from, rows
+from earspan.orchestration.scaffold import init_project
+from earspan.sql import files
+from earspan.sql.database import records
+from tests.support import build, project_from, rows, shared
 
 START, DAYS = date(2024, 1, 10), 320
 WEEK = (1, 1, 1, 1, 1.5, 3, 0.3)
@@ -117,3 +121,32 @@ def test_drift_reaches_the_checks_and_the_report_and_stops_nothing(tmp_path):
 def test_the_simulated_service_raises_nothing(built_service):
     assert rows(built_service, "FROM partition_drift WHERE drifted") == []
     assert rows(built_service, "SELECT count(DISTINCT measure) FROM partition_drift") == [(5,)]
+
+
+@pytest.mark.slow
+def test_the_demo_raises_nothing(demo):
+    assert rows(demo, "FROM partition_drift WHERE drifted") == []
+
+
+def test_movielens_raises_nothing_until_a_month_is_lost(tmp_path):
+    """Its ratings come in bursts, and four months of its first years have none."""
+    init_project(tmp_path, [str(shared("data/ml-latest-small"))], ["embeddings.epochs=1"])
+    build(tmp_path, up_to=["partition_drift"])
+    assert rows(tmp_path, "FROM partition_drift WHERE drifted") == []
+    with connect(tmp_path) as db:
+        days = [Period(**row) for row in records(db, files.query("daily_totals"))]
+    lost = [
+        Period(day.first_day, 1, 0, 0, 0, 0, 0, (0, 0, 0))
+        if str(day.first_day).startswith("2017-06")
+        else day
+        for day in days
+    ]
+    assert found(lost) == {("month", "2017-06-01", "listeners")}
+
+
+def test_a_small_log_that_comes_like_clockwork_misses_its_month():
+    def one(n):
+        events = 40 * (day(n).day == 15 and day(n).month != 6)
+        return Period(day(n), 1, events, events, 2 * bool(events), events**2 / 2, events, (0, 0, 0))
+
+    assert found([*map(one, range(5, 190))]) == {("month", "2024-06-01", "listeners")}
