@@ -20,7 +20,9 @@ def new_session(timezone: str = "UTC") -> Connection:
 
 
 def attach(db: Connection, file: Path, name: str, *, read_only: bool = False) -> None:
-    options = "READ_ONLY" if read_only else f"STORAGE_VERSION {literal(STORAGE_VERSION)}"
+    """A file that exists keeps its format, which a user may have raised."""
+    writing = "READ_WRITE" if file.exists() else f"STORAGE_VERSION {literal(STORAGE_VERSION)}"
+    options = "READ_ONLY" if read_only else writing
     db.execute(f"ATTACH {literal(str(file))} AS {identifier(name)} ({options})")
 
 

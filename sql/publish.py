@@ -4,6 +4,7 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
@@ -11,6 +12,7 @@ import duckdb
 from earspan.errors import EarspanError
 from earspan.project import Project
 from earspan.sql import files, writing
+from earspan.sql.copying import copy_objects
 from earspan.sql.database import Connection, attach, identifier, new_session, records
 from earspan.sql.format_version import attach_known, is_held_by_a_writer, why_unopened
 from earspan.sql.memory import limit_memory
@@ -76,7 +78,7 @@ def rewrite_warehouse(project: Project, change: Callable[[Connection, set[str]],
             attach(db, new, "warehouse")
             db.execute("USE changed")
             change(db, ours & _objects(db, "changed"))
-            db.execute("COPY FROM DATABASE changed TO warehouse")
+            copy_objects(db, "changed", "warehouse")
         _remove(copy)
 
     _replace_warehouse(project, assemble)
@@ -100,6 +102,7 @@ def _try_to_replace(project: Project, assemble: Callable[[Path], None]) -> bool:
         with new_session() as probe:
             if not _hold_for_reading(probe, old):
                 return False
+        _take_in_log(old)
         before = _version(old)
         assemble(new)
         with new.open("rb+") as file:
@@ -128,6 +131,21 @@ def _hold_for_reading(db: Connection, file: Path) -> bool:
             return False
         raise why_unopened(file, error) from None
     return True
+
+
+def _take_in_log(database: Path) -> None:
+    """Move a crashed client's last changes into the file, where a kill at the swap spares them."""
+    if not (log := _log_of(database)).exists():
+        return
+    if not database.exists():
+        raise EarspanError(
+            f"{log} is there without its database, and may hold changes that you made. Move it "
+            "to where the database went, or delete it, and run again."
+        )
+    # An open reader prevents this, and must not hold up the run. The new file gets them anyway.
+    with suppress(duckdb.Error), new_session() as db:
+        attach(db, database, "published")
+        db.execute("CHECKPOINT published")
 
 
 def _published_objects(project: Project) -> tuple[set[str], set[str]]:
@@ -164,7 +182,7 @@ def _carry_users_objects(project: Project, new: Path, ours: set[str], theirs: se
             for name in our_macros(db, "theirs"):
                 db.execute(f"DROP MACRO TABLE theirs.main.{identifier(name)}")
             db.execute("USE warehouse")  # where their macros will find our tables and macros
-            db.execute("COPY FROM DATABASE theirs TO warehouse")
+            copy_objects(db, "theirs", "warehouse")
     finally:
         _remove(copy)
 
