@@ -169,7 +169,11 @@ def ui(
     folders: Annotated[
         list[Path] | None, typer.Argument(metavar="[DIR]...", help="Project folders.")
     ] = None,
-    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 3000,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The first project's port.")] = 3000,
+    together: Annotated[
+        Path | None,
+        typer.Option(metavar="HOME", help="One UI for all of them, with its state in this folder."),
+    ] = None,
 ) -> None:
     """Open the Dagster UI on this machine, with the same run history as `run`."""
     from earspan.orchestration.ui import serve
@@ -179,7 +183,11 @@ def ui(
         projects,
         port,
         lambda message: err.print(printable(message)),
-        lambda url: out.print(f"The UI is at {url} (Ctrl-C stops it)"),
+        lambda server: out.print(
+            f"{' + '.join(project.root.name for project in server.projects.values())} "
+            f"is at {server.url} (Ctrl-C stops it)"
+        ),
+        together,
     )
 
 

@@ -4,10 +4,9 @@ import os
 import re
 import secrets
 import shutil
-import sqlite3
 import unicodedata
 from collections.abc import Collection, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 
 import dagster as dg
@@ -17,8 +16,9 @@ import tomlkit
 
 from earspan.assets.registry import OPTIONAL_TABLES
 from earspan.errors import EarspanError
-from earspan.orchestration.instance import dagster_home, open_instance
+from earspan.orchestration.instance import dagster_home, open_instance, wipe_traces
 from earspan.project import SETTINGS_FILE, Progress, Project
+from earspan.settings import FORMAT_VERSION
 from earspan.settings.erased import Erased
 from earspan.sources.archives import unpacking
 from earspan.sources.arrivals import file_versions, wait_until_written
@@ -127,12 +127,7 @@ def _forget_failures(project: Project, word: re.Pattern[str]) -> None:
             if any(word.search(message) for message in _errors(instance, run)):
                 instance.delete_run(run.run_id)
                 shutil.rmtree(home / "storage" / run.run_id, ignore_errors=True)
-    for log in home.rglob("ui.log"):
-        log.write_bytes(b"")
-    for file in home.rglob("*.db"):
-        with closing(sqlite3.connect(file, timeout=60)) as db:
-            db.execute("VACUUM")  # deleted rows stay in a file until then
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    wipe_traces(home)
 
 
 def _errors(instance: dg.DagsterInstance, run: dg.DagsterRun) -> list[str]:
@@ -160,6 +155,8 @@ def _remember(project: Project, ids: Collection[str]) -> None:
     if listed := [name for name in settings.exclude.users if name.strip() in ids]:
         others = [name for name in settings.exclude.users if name not in listed]
         document.setdefault("exclude", {})["users"] = others
+    # A release that knows nothing of erasure must refuse the file, not ask to drop the section.
+    document["format_version"] = FORMAT_VERSION
     section = document.setdefault("erased", tomlkit.table())
     section["salt"], section["users"] = erased.salt, tomlkit.item(sorted(hashes)).multiline(True)
     unfinished = project.scratch / SETTINGS_FILE

@@ -1,13 +1,19 @@
 """Each project's own Dagster home, shared by `run` and `ui`."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import dagster as dg
 from dagster._core.instance.ref import InstanceRef
 
+from earspan.errors import EarspanError
 from earspan.orchestration.event_log import Instance
+from earspan.orchestration.failures import explained
 from earspan.project import Project
+
+UI_LOG = "ui.log"
 
 
 def dagster_home(project: Project) -> Path:
@@ -31,4 +37,20 @@ def open_instance(project: Project) -> dg.DagsterInstance:
 def instance_at(home: Path) -> dg.DagsterInstance:
     # The dagster.yaml of an older project does not name the class.
     ours = {"instance_class": {"module": Instance.__module__, "class": Instance.__name__}}
-    return dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(home), overrides=ours))
+    try:
+        return dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(home), overrides=ours))
+    except Exception as cause:  # Dagster, YAML and each database driver have errors of their own
+        raise explained(cause) or EarspanError(
+            f"The run history cannot be opened. Check {home / 'dagster.yaml'} and any database "
+            "that it names. PostgreSQL needs `pip install 'earspan[postgres]'`.",
+            private=str(cause.__cause__ or cause),
+        ) from None
+
+
+def wipe_traces(home: Path) -> None:
+    """Of deleted runs: their rows stay in a SQLite file until it is rewritten."""
+    (home / UI_LOG).write_bytes(b"")
+    for file in home.rglob("*.db"):
+        with closing(sqlite3.connect(file, timeout=60)) as db:
+            db.execute("VACUUM")
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

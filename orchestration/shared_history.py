@@ -8,12 +8,14 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, TypeVar
 
 import dagster as dg
 from dagster._core.storage.dagster_run import FINISHED_STATUSES
 from dagster._core.storage.tags import BACKFILL_ID_TAG, CODE_LOCATION_TAG, REPOSITORY_LABEL_TAG
 
+from earspan.orchestration.instance import wipe_traces
 from earspan.orchestration.liveness import KILLED
 from earspan.project import Progress, Project
 
@@ -35,7 +37,7 @@ class SharedHistory:
     own: dg.DagsterInstance
     common: dg.DagsterInstance
 
-    def exchange(self, progress: Progress) -> None:
+    def exchange(self, progress: Progress = lambda _: None) -> None:
         ours = {REPOSITORY_LABEL_TAG: _label(self.name)}
         self._end_abandoned(self.own, {})
         self._end_abandoned(self.common, ours)
@@ -46,8 +48,10 @@ class SharedHistory:
                 self.common.add_run_tags(run_id, {PROJECT_TAG: self.name})
                 in_both.add(run_id)
         at_home = _finished(self.own, {})
-        for run_id in in_both.difference(at_home):
-            self.common.delete_run(run_id)
+        if deleted := in_both.difference(at_home):  # by hand, or by an erasure
+            for run_id in deleted:
+                self.common.delete_run(run_id)
+            wipe_traces(Path(self.common.root_directory))
         new = [run_id for run_id in at_home if run_id not in in_both]
         for number, run_id in enumerate(new, 1):
             progress(f"reading the history of {self.name}: run {number} of {len(new)}")

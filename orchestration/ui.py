@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from itertools import count
 from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -16,35 +17,43 @@ from earspan.errors import EarspanError
 from earspan.orchestration import together
 from earspan.orchestration.code_versions import uses_file
 from earspan.orchestration.day_range import days_file, refresh_days
-from earspan.orchestration.instance import dagster_home, instance_at, open_instance
+from earspan.orchestration.instance import UI_LOG, dagster_home, open_instance
 from earspan.orchestration.liveness import end_killed_runs
 from earspan.orchestration.shared_history import OWN_LOCATION, SharedHistory
+from earspan.orchestration.together import Workspace
 from earspan.project import PROJECT_VARIABLE, SETTINGS_FILE, Progress, Project
 from earspan.sql.format_version import refuse_newer
 
 HOST = "127.0.0.1"
 SECONDS_TO_STOP = 20
 SECONDS_BETWEEN_EXCHANGES = 5
+WORKSPACE_FILE = "earspan-workspace.yaml"
+OWN_MODULE = {"module_name": "earspan.orchestration.location", "location_name": OWN_LOCATION}
 RELOAD = "mutation { reloadRepositoryLocation(repositoryLocationName: %s) { __typename } }"
 
 
 class Server:
     """`projects` are by the name of their code location."""
 
-    def __init__(self, projects: Mapping[str, Project], home: Path, port: int) -> None:
-        self._projects, self.url = projects, f"http://{HOST}:{port}"
+    def __init__(
+        self, projects: Mapping[str, Project], workspace: Workspace, home: Path, port: int
+    ) -> None:
+        self.projects, self.url = projects, f"http://{HOST}:{port}"
         self.is_up = False
         self._loaded = {name: _definition_inputs(project) for name, project in projects.items()}
-        self._log = home / "ui.log"
-        workspace, variables = _workspace(projects)
-        (home / "workspace.yaml").write_text(json.dumps(workspace), encoding="utf-8")
-        command = [sys.executable, "-m", "dagster", "dev", "-w", "workspace.yaml"]
+        self._log = home / UI_LOG
+        modules, variables = workspace
+        locations = {"load_from": [{"python_module": module} for module in modules]}
+        (home / WORKSPACE_FILE).write_text(json.dumps(locations), encoding="utf-8")
+        command = [sys.executable, "-m", "dagster", "dev", "-w", WORKSPACE_FILE]
+        # Also where someone has put a dagster.yaml of their own in place of ours.
+        variables = variables | {"DAGSTER_HOME": str(home), "DAGSTER_DISABLE_TELEMETRY": "1"}
         self._log.write_bytes(b"")
         with self._log.open("ab") as log:
             self._process = subprocess.Popen(
                 [*command, "--host", HOST, "--port", str(port)],
                 cwd=home,
-                env=os.environ | {"DAGSTER_HOME": str(home)} | variables,
+                env=os.environ | variables,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -58,7 +67,7 @@ class Server:
         if not self.is_up:
             self.is_up = self._ask("{ version }")
             return
-        for name, project in self._projects.items():
+        for name, project in self.projects.items():
             inputs = _definition_inputs(project)
             if inputs != self._loaded[name] and self._ask(RELOAD % json.dumps(name)):
                 self._loaded[name] = inputs
@@ -82,42 +91,43 @@ class Server:
 
 
 def serve(
-    projects: Sequence[Project], port: int, progress: Progress, on_up: Callable[[str], None]
+    projects: Sequence[Project],
+    first_port: int,
+    progress: Progress,
+    on_up: Callable[[Server], None],
+    common_home: Path | None = None,
 ) -> None:
-    """One UI for all of them, until interrupted. `on_up` is told its address."""
+    """Until interrupted: a UI for each, on consecutive ports, or one for all in `common_home`."""
     for ending in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, ending):
             signal.signal(getattr(signal, ending), signal.default_int_handler)
-    _require_free(port)
-    named = together.named(projects)
+    groups = [projects] if common_home else [[project] for project in projects]
     with suppress(KeyboardInterrupt), ExitStack() as running:
-        for project in named.values():
-            _prepare(project, progress)
-        if len(named) == 1:
-            named, home, histories = {OWN_LOCATION: projects[0]}, dagster_home(projects[0]), []
-        else:
-            home = together.common_home(named)
-            common = running.enter_context(instance_at(home))
-            histories = [
-                SharedHistory(name, project, running.enter_context(open_instance(project)), common)
-                for name, project in named.items()
-            ]
-        for history in histories:
-            history.exchange(progress)
-            running.callback(history.exchange, _quiet)
-        progress("starting Dagster")
-        server = Server(named, home, port)
-        running.callback(server.stop)
-        while not server.is_up:
-            time.sleep(1)
-            server.tend()
-        on_up(server.url)
-        while True:
-            for _ in range(SECONDS_BETWEEN_EXCHANGES):
-                time.sleep(1)
+        servers: list[Server] = []
+        histories: list[SharedHistory] = []
+        for port, group in enumerate(groups, first_port):
+            _require_free(port)
+            for project in group:
+                _prepare(project, progress)
+            if common_home:
+                named, home = together.named(group), common_home.resolve()
+                histories = running.enter_context(together.histories(named, home, progress))
+                workspace = together.workspace(named)
+            else:
+                named, home = {OWN_LOCATION: group[0]}, dagster_home(group[0])
+                workspace = [OWN_MODULE], {PROJECT_VARIABLE: str(group[0].root)}
+            progress("starting Dagster")
+            servers.append(Server(named, workspace, home, port))
+            running.callback(servers[-1].stop)
+        for second in count():
+            for server in servers:
+                was_up = server.is_up
                 server.tend()
-            for history in histories:
-                history.exchange(_quiet)
+                if server.is_up and not was_up:
+                    on_up(server)
+            for history in histories if second % SECONDS_BETWEEN_EXCHANGES == 0 else ():
+                history.exchange()
+            time.sleep(1)
 
 
 def _prepare(project: Project, progress: Progress) -> None:
@@ -129,32 +139,9 @@ def _prepare(project: Project, progress: Progress) -> None:
         refresh_days(Project.open(project.root), progress)
 
 
-def _workspace(projects: Mapping[str, Project]) -> tuple[object, dict[str, str]]:
-    """And the environment variables that tell its code where the projects are."""
-    roots = {name: str(project.root) for name, project in projects.items()}
-    if len(roots) == 1:
-        modules = [{"module_name": "earspan.orchestration.location", "location_name": OWN_LOCATION}]
-        variables = {PROJECT_VARIABLE: roots[OWN_LOCATION]}
-    else:
-        modules = [
-            {
-                "module_name": together.__name__,
-                "attribute": together.ATTRIBUTE + name,
-                "location_name": name,
-            }
-            for name in roots
-        ]
-        variables = {together.PROJECTS_VARIABLE: json.dumps(roots)}
-    return {"load_from": [{"python_module": module} for module in modules]}, variables
-
-
 def _definition_inputs(project: Project) -> list[int]:
     files = (days_file(project), uses_file(project), project.root / SETTINGS_FILE)
     return [file.stat().st_mtime_ns for file in files if file.exists()]
-
-
-def _quiet(message: str) -> None:
-    pass
 
 
 def _require_free(port: int) -> None:

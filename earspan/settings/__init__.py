@@ -18,7 +18,7 @@ from earspan.settings.sources import InputName, Reading, Source, Zone
 
 __all__ = ["FORMAT_VERSION", "Reading", "Section", "Settings", "Source"]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def _memory_size(size: str) -> str:

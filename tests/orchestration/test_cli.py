@@ -51,9 +51,9 @@ def test_written_settings_read_back_as_the_defaults(tmp_path):
         ('timezone = "UTC"', 'timezone = "Paris"', "timezone: not a time zone"),
         ('["programmed"]', '["Search"]', "search is in more than one list"),
         ("cut_by = []", 'cut_by = ["All"]', "all stands for every user"),
-        ("format_version = 1", "format_version = 2", "from a newer Earspan"),
+        ("format_version = 2", "format_version = 3", "from a newer Earspan"),
         ("seed = 0", "seed = ", "at line 6"),
-        ("input/events.csv", "gone.csv", "No file is at"),
+        ('path = "input/events.csv"', 'path = "gone.csv"', "No file is at"),
         ('format = "plain"', 'format = "vinyl"', "format vinyl is not one of"),
     ],
 )

@@ -1,14 +1,10 @@
 import json
 import shutil
-import sqlite3
 import subprocess
 import sys
-import zlib
-from contextlib import closing
 
 import dagster as dg
 import duckdb
-import pyarrow.parquet as pq
 import pytest
 
 from earspan import EarspanError
@@ -28,6 +24,7 @@ from tests.support import (
     simulated_project,
     value,
 )
+from tests.upkeep.searching import decoded
 
 GONE = "zq-Forget-Me-7731"
 FILES = {
@@ -42,23 +39,6 @@ FILES = {
 }
 INPUT_TABLES = ["interactions", "user_attributes", "subscriptions", "assignments"]
 INPUT_TABLES += ["recommendations", "ingest_ledger"]
-
-
-def decoded(file):
-    """A file's bytes, and its contents where they are compressed."""
-    content = file.read_bytes()
-    yield content
-    if content[:4] == b"PAR1":
-        yield str(pq.read_table(file).to_pylist()).encode()
-    elif content[8:12] == b"DUCK":
-        with duckdb.connect() as db:
-            db.execute(f"ATTACH '{file}' AS stored (READ_ONLY)")
-            for (table,) in db.sql("SELECT table_name FROM duckdb_tables()").fetchall():
-                yield str(db.sql(f"SELECT t::VARCHAR FROM stored.{table} t").fetchall()).encode()
-    elif content.startswith(b"SQLite") and file.name == "runs.db":
-        with closing(sqlite3.connect(file)) as db:
-            for (snapshot,) in db.execute("SELECT snapshot_body FROM snapshots"):
-                yield zlib.decompress(snapshot)
 
 
 def holding(folder, text=GONE):
