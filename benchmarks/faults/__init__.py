@@ -1,0 +1,1 @@
+"""Killing, starving and crowding runs, to show what a project survives."""
