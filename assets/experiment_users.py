@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
-from typing import Any
+from functools import partial
+from pathlib import Path
 
 import pandas as pd
 
-from earspan.assets import cut_off, graph
+from earspan.assets import cut_off, walks
+from earspan.assets.shards import Shards
 from earspan.assets.step import Build
-from earspan.measures.equal_size import Streams
+from earspan.assets.streams import Shard
 from earspan.measures.experiment_breadth import Breadth, halves
 from earspan.sql import files
 from earspan.sql.database import identifier, scalar
@@ -79,13 +81,12 @@ def _listening(build: Build, period: str, *parameters: object) -> pd.DataFrame:
 def _breadth(build: Build) -> pd.DataFrame:
     if not scalar(build.db, "SELECT EXISTS (FROM interactions WHERE plays > 0)"):
         return pd.DataFrame(columns=_BREADTH, dtype=float)
-    graph.index(build)
-    build.temporary("sessions", "graph/sessions")
-    breadth = Breadth(graph.Catalogue.load(build).weights, graph.item_vectors(build))
+    shards = Shards(build)
+    breadth = Breadth(walks.tag_weights(shards), walks.item_vectors(shards))
+    users = shards.map(partial(_shard_breadth, breadth), "measuring an experiment")
+    return shards.named(pd.concat(frame for frame in users if len(frame))).set_index("user_id")
 
-    def measure(rows: dict[str, Any]) -> pd.DataFrame:
-        item = rows.pop("item")
-        return breadth.users(Streams(**rows), item)
 
-    shards = graph.map_sessions(build, "experiments/streams", measure, "measuring an experiment")
-    return pd.concat(shards).join(graph.user_ids(build)).set_index("user_id")
+def _shard_breadth(breadth: Breadth, file: Path) -> pd.DataFrame:
+    shard = Shard.read(file)
+    return breadth.users(shard.streams, shard.item) if len(shard.item) else pd.DataFrame()

@@ -69,11 +69,6 @@ def tag_keys(build: Build) -> pd.DataFrame:
     return build.db.execute("SELECT tag_key, tag FROM tag_vocabulary ORDER BY tag_key").fetchdf()
 
 
-def user_ids(build: Build) -> pd.DataFrame:
-    """To join to a frame that is indexed by user index."""
-    return build.db.execute("SELECT user_id FROM user_index ORDER BY user_index").fetchdf()
-
-
 def arrays(build: Build, query: str, *parameters: object) -> dict[str, Any]:
     return build.db.execute(query, parameters).fetchnumpy()
 
@@ -83,18 +78,6 @@ def vectors(build: Build, query: str) -> Floats:
     lists = build.db.sql(query).to_arrow_table().column(0).combine_chunks()
     values: Floats = lists.flatten().to_numpy()
     return values.reshape(len(lists), len(lists[0]) if len(lists) else 0)
-
-
-def map_sessions(
-    build: Build, query_name: str, work: Callable[[dict[str, Any]], Result], activity: str
-) -> Iterator[Result]:
-    """`work` on each shard's rows of a query that reads `streams`. Needs `sessions`."""
-    query = f"WITH streams AS ({files.query('graph/shard_streams')}) {files.query(query_name)}"
-    shards = arrays(build, "SELECT DISTINCT shard FROM sessions ORDER BY shard")["shard"].tolist()
-    loaded = (arrays(build, query, shard) for shard in shards)
-    for done, result in enumerate(map_shards(work, loaded), 1):
-        build.progress(f"{activity}: shard {done} of {len(shards)}")
-        yield result
 
 
 def map_shards(work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:

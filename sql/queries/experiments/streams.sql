@@ -1,3 +1,0 @@
-SELECT streams.user, session, time, item, side, plays, user_seed
-FROM streams
-ORDER BY ALL
