@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from earspan.assets import walks
-from earspan.assets.profiles import Profiles
 from earspan.assets.shards import Shards
 from earspan.assets.step import Build
+from earspan.assets.stored_profiles import Profiles
 from earspan.assets.streams import Shard
 from earspan.measures import collective
 from earspan.measures.arrays import Floats

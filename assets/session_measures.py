@@ -8,9 +8,9 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from earspan.assets import adjusted, collective, graph, walks
-from earspan.assets.profiles import Profiles
 from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step
+from earspan.assets.stored_profiles import Profiles
 from earspan.assets.streams import Shard
 from earspan.measures.arrays import Floats
 from earspan.measures.hill import profile_orders

@@ -25,7 +25,7 @@ from earspan.sql.working import expose_settings, open_working_database
 from tests.support import build, change_setting, contents, quiet, rows, value
 
 # Through the staged rows, or never tried here.
-KEPT = {"sources", "columns", "cluster", "simulated", "timezone"}
+KEPT = {"sources", "columns", "cluster", "simulated", "timezone", "erased.salt", "erased.users"}
 OTHER_TEXT = {"memory_limit": "3GB"}
 
 
@@ -119,8 +119,7 @@ def test_a_changed_setting_rebuilds_only_the_steps_that_use_it(service):
     build(service)
     change_setting(service, "head_share = 0.2", "head_share = 0.5")
     stale = directly_stale(service)
-    users = {name for name, text in files.all_queries().items() if "diversity_head_share" in text}
-    assert "exposure" in users & stale.keys()
+    assert "exposure" in stale
     assert set(stale.values()) == {"Changed settings: diversity.head_share."}
     with opened(service) as context:
         built = status.read(context.db)

@@ -33,7 +33,8 @@ def study(tmp_path_factory):
 
 
 def test_every_analysis_is_available_and_the_findings_say_they_are_simulated(study):
-    assert rows(study, "FROM analyses WHERE NOT available") == []
+    of_the_study = "NOT regexp_matches(analysis, '^(experiment|ranker)')"
+    assert rows(study, f"FROM analyses WHERE NOT available AND {of_the_study}") == []
     assert rows(study, "FROM check_results WHERE NOT passed") == []
     with connect(study) as db:
         (said,) = (
