@@ -57,7 +57,7 @@ SCENARIOS = (
         _CONFOUNDED | {"years": 3, "sessions_per_year": 40},
         (trials.outcomes,),
     ),
-    # Few sessions measure activity poorly, so some of the confounding stays.
+    # Few sessions measure activity poorly, which tries the correction hardest.
     Scenario("confounder only, short log", False, _CONFOUNDED, (trials.outcomes,)),
     Scenario(
         "confounder only, short log, four times the users",
