@@ -9,9 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import dagster as dg
+from dagster._core.definitions.data_version import NULL_EVENT_POINTER
 from dagster._core.storage.dagster_run import FINISHED_STATUSES
 from dagster._core.storage.tags import BACKFILL_ID_TAG, CODE_LOCATION_TAG, REPOSITORY_LABEL_TAG
 
@@ -25,6 +26,9 @@ PROJECT_TAG = "earspan/project"
 # A run shows no sign of life in the moments of its start and end.
 SECONDS_WITHOUT_SIGN = 120
 INPUT_VERSION, INPUT_POINTER = "dagster/input_data_version/", "dagster/input_event_pointer/"
+# A copy has no origin to be queued from. A planned check outlasts the deletion of its run, and
+# would stand twice after a copy that was cut short.
+NOT_COPIED = (dg.DagsterEventType.RUN_ENQUEUED, dg.DagsterEventType.ASSET_CHECK_EVALUATION_PLANNED)
 
 Stored = TypeVar("Stored")
 Rekey = Callable[[list[str]], list[str]]
@@ -89,8 +93,10 @@ def _copy(
     if record is None:
         return
     target.delete_run(run_id)  # what a copy that was cut short has left
-    events = [_rekeyed(event, rekey) for event in source.all_logs(run_id)]
+    logged = source.all_logs(run_id)
+    events = [_rekeyed(e, rekey) for e in logged if e.dagster_event_type not in NOT_COPIED]
     for event in events:
+        _repoint(event, target)
         target.event_log_storage.store_event(event)
     run = _rekeyed(record.dagster_run, rekey)
     job = plan = None
@@ -115,19 +121,30 @@ def _copy(
             runs.handle_run_event(run_id, event.dagster_event, when)
 
 
+def _repoint(event: dg.EventLogEntry, target: dg.DagsterInstance) -> None:
+    """Dagster tells what is stale by the row numbers of an asset's inputs in its own log."""
+    made = event.asset_materialization
+    tags = cast(dict[str, str], made.tags) if made and made.tags else {}
+    for tag in (tag for tag in tags if tag.startswith(INPUT_POINTER)):
+        asset = dg.AssetKey.from_user_string(tag.removeprefix(INPUT_POINTER))
+        earlier = dg.AssetRecordsFilter(asset, before_timestamp=event.timestamp)
+        latest = target.fetch_materializations(earlier, limit=1).records
+        tags[tag] = str(latest[0].storage_id) if latest else NULL_EVENT_POINTER
+
+
 def _rekeyed(stored: Stored, rekey: Rekey) -> Stored:
     """With every asset key in it changed."""
 
     def changed(node: dict[str, Any]) -> dict[str, Any]:
         if node.get("__class__") == "AssetKey":
             return node | {"path": rekey(node["path"])}
-        # Pointers are row numbers in the other instance's log.
-        return {tag(key): value for key, value in node.items() if not key.startswith(INPUT_POINTER)}
+        return {tag(key): value for key, value in node.items()}
 
     def tag(key: str) -> str:
-        if not key.startswith(INPUT_VERSION):
-            return key
-        return INPUT_VERSION + "/".join(rekey(key.removeprefix(INPUT_VERSION).split("/")))
+        for kind in (INPUT_VERSION, INPUT_POINTER):
+            if key.startswith(kind):
+                return kind + "/".join(rekey(key.removeprefix(kind).split("/")))
+        return key
 
     text = json.dumps(json.loads(dg.serialize_value(stored), object_hook=changed))  # type: ignore[arg-type]
     return dg.deserialize_value(text)  # type: ignore[return-value]

@@ -182,6 +182,26 @@ def test_a_run_that_leaves_a_project_leaves_no_byte_in_the_common_ui(tmp_path):
     assert not is_held()
 
 
+def test_a_copy_of_a_run_that_was_cut_short_is_made_again(tmp_path, monkeypatch):
+    project = Project.open(project_from(tmp_path / "music", events=EVENTS))
+
+    @dg.asset(check_specs=[dg.AssetCheckSpec("fine", asset="checked")])
+    def checked():
+        return dg.MaterializeResult(check_results=[dg.AssetCheckResult(passed=True)])
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with open_instance(project) as own:
+        dg.materialize([checked], instance=own)
+    with monkeypatch.context() as patch:
+        patch.setattr(dg.DagsterInstance, "get_job_snapshot", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            together.histories({"music": project}, tmp_path / "ui", quiet).__enter__()
+    with together.histories({"music": project}, tmp_path / "ui", quiet) as (history,):
+        assert [run.is_success for run in history.common.get_runs()] == [True]
+
+
 def test_projects_of_one_name_are_told_apart_in_any_order(tmp_path):
     projects = [Project(tmp_path / place, None) for place in ("b/my music", "a/my music", "c/é")]
     for given in (projects, [*reversed(projects), projects[0]]):
