@@ -84,7 +84,7 @@ def _graph(frames: dict[str, pd.DataFrame], steps: Sequence[str], settings: Sett
         _warn_of_dropped_rows(db)
         graph.index(build)
         catalogue = graph.Catalogue.load(build)
-        user_ids = graph.user_ids(build)["user_id"]
+        user_ids = db.sql("SELECT user_id FROM user_index ORDER BY user_index").df()["user_id"]
         user, item, counts = graph.arrays(build, files.query("frames/links")).values()
         plays = matrix(user, item, counts, (len(user_ids), catalogue.size))
         # Whole numbers come back as they were given, so that the result joins to the caller's data.

@@ -124,8 +124,11 @@ def test_the_simulated_service_raises_nothing(built_service):
 
 
 @pytest.mark.slow
-def test_the_demo_raises_nothing(demo):
-    assert rows(demo, "FROM partition_drift WHERE drifted") == []
+def test_the_demo_raises_only_its_experiment(demo):
+    """For a week it has ten times the streams, in a context that maps to no channel."""
+    found = rows(demo, "SELECT grain, first_day::TEXT, measure FROM partition_drift WHERE drifted")
+    periods = [("month", "2023-06-01"), *(("day", f"2023-06-0{day}") for day in range(1, 8))]
+    assert {*found} == {(*p, m) for p in periods for m in ("events_per_day", "unknown_contexts")}
 
 
 def test_movielens_raises_nothing_until_a_month_is_lost(tmp_path):

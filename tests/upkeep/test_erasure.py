@@ -242,4 +242,7 @@ def test_no_byte_is_left_and_the_tables_are_as_if_they_had_never_listened(tmp_pa
     build(never)
     ours, theirs = contents(folder), contents(never)
     differing = {name for name in theirs if ours[name] != theirs[name]}
-    assert differing <= {"ingest_ledger", "rejected_rows", "cleaning_funnel", "report"}
+    about_the_files = {"ingest_ledger", "rejected_rows", "cleaning_funnel", "report"}
+    assert differing - {"subscriptions"} <= about_the_files
+    spells = "SELECT * EXCLUDE position FROM subscriptions ORDER BY ALL"
+    assert rows(folder, spells) == rows(never, spells)

@@ -61,15 +61,17 @@ def test_a_stored_project_opens_as_it_is_and_names_no_machine(stored, cli):
 def test_a_stored_project_runs_and_keeps_its_tables_history_and_users_work(stored, cli):
     columns = "SELECT table_name, column_name FROM duckdb_columns() WHERE NOT internal"
     walks = "SELECT user_id, richness, round(herfindahl, 9) FROM user_diversity ORDER BY 1"
-    old_columns, old = rows(stored, columns), [rows(stored, q) for q in (LOADED, walks)]
+    kept = (LOADED, walks, "FROM item_embeddings ORDER BY item_id")
+    old_columns, old = rows(stored, columns), [rows(stored, query) for query in kept]
     assert cli("run", stored)[0] == 0
     assert set(old_columns) <= set(rows(stored, columns))
-    assert [rows(stored, query) for query in (LOADED, walks)] == old
+    assert [rows(stored, query) for query in kept] == old
     assert rows(stored, "FROM my_notes, my_plays") == [("mine", old[0][0][1])]
     assert value(stored, "SELECT bool_and(is_current) FROM table_status")
     with open_instance(Project.open(stored)) as instance:
         assert [run.is_success for run in instance.get_runs()] == [True, True]
 
+    build(stored, refit=True)  # the stored vectors have the last digits of another processor
     upgraded = contents(stored)
     shutil.rmtree(stored / ".earspan")
     build(stored)
