@@ -12,6 +12,7 @@ from earspan.sources.arrivals import wait_until_written
 from earspan.sources.staged_views import EVENTS, expose
 from earspan.sources.staging import Staging
 from earspan.sql.database import new_session, one_row
+from earspan.sql.memory import limit_memory
 from earspan.sql.working import expose_settings
 
 # First and last day; None if no event is dated.
@@ -33,6 +34,7 @@ def record_days(project: Project, staging: Staging) -> Days:
 
 def _days(project: Project, staging: Staging) -> Days:
     with new_session(project.settings.timezone) as db:
+        limit_memory(db, project)
         expose_settings(db, project.settings)
         expose(db, staging, EVENTS)
         span = "SELECT min(played_at)::DATE, max(played_at)::DATE FROM staged_events"

@@ -15,6 +15,7 @@ from earspan.sources.staged_views import EVENTS, expose
 from earspan.sources.staging import Staging
 from earspan.sql import files
 from earspan.sql.database import new_session, records
+from earspan.sql.memory import limit_memory
 from earspan.sql.working import expose_settings
 
 
@@ -26,8 +27,11 @@ def inspect(paths: Sequence[str], settings: Settings, progress: Progress) -> dic
         raise EarspanError(f"No file in {', '.join(paths)} is in a format that Earspan reads.")
     settings = settings.model_copy(update={"sources": tuple(sources)})
     with TemporaryDirectory() as folder, new_session(settings.timezone) as db:
+        project = Project(Path(folder), settings)
+        project.scratch.mkdir(parents=True)
+        limit_memory(db, project)
         expose_settings(db, settings)
-        staging = Staging(Project(Path(folder), settings), progress)
+        staging = Staging(project, progress)
         expose(db, staging, {*EVENTS, *(part.input for part in staging.parts(INPUTS))})
         (summary,) = records(db, files.query("inspection"))
     formats = ", ".join(dict.fromkeys(source.format for source in sources))

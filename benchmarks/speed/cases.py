@@ -35,7 +35,19 @@ class Row(NamedTuple):
 
 def _ratio(work: str, ours: Timing, theirs: Timing, name: str, most: float) -> Row:
     ratio = ours.seconds / theirs.seconds
-    return Row(work, str(ours), f"{name}: {theirs}", f"{ratio:.2f}", f"<= {most}", ratio <= most)
+    return Row(
+        work,
+        str(ours),
+        f"{name}: {theirs}",
+        f"{ratio:.{2 + (ratio < 0.1)}f}",
+        f"<= {most}",
+        ratio <= most,
+    )
+
+
+def _memory(run: Timing) -> Row:
+    peak = run.gigabytes
+    return Row("Its peak memory", f"{peak:.2f} GB", "", "", f"<= {GIGABYTES} GB", peak <= GIGABYTES)
 
 
 def _best_of(times: int, work: Callable[[], Result]) -> tuple[float, Result]:
@@ -109,10 +121,7 @@ class Cases:
                 np.testing.assert_allclose(found.to_numpy(float), wanted, rtol=1e-9)
         work = f"A default run, {self._shape.users:,} users, {links:,} links"
         yield _ratio(work, ours, script, "pandas and SciPy, raw diversity only", 0.75)
-        peak = ours.gigabytes
-        yield Row(
-            "Its peak memory", f"{peak:.2f} GB", "", "", f"<= {GIGABYTES} GB", peak <= GIGABYTES
-        )
+        yield _memory(ours)
         load = timed(BASELINES, "load", project / "input/events.csv", self._folder / "load.duckdb")
         yield Row("Only loading its events", "", f"DuckDB: {load}")
 
@@ -132,6 +141,7 @@ class Cases:
         yield Row(
             f"A full build, {MONTHS * events:,} dated events, {shape.users:,} users", str(full)
         )
+        yield _memory(full)
 
         before = built_at(project)
         yield _ratio("A run with nothing changed", self._run(project), full, "full build", 0.1)

@@ -1,25 +1,34 @@
 WITH dated AS (
-    SELECT user_id, played_on FROM interactions WHERE played_on IS NOT NULL
+    SELECT
+        user_id,
+        date_trunc('month', played_on)::DATE AS month,
+        count(*) AS events,
+        min(played_on) AS first_on,
+        max(played_on) AS last_on
+    FROM interactions
+    WHERE played_on IS NOT NULL
+    GROUP BY user_id, month
 ),
 
 span AS (
-    SELECT min(played_on) AS first_seen, max(played_on) AS last_seen FROM dated
+    SELECT min(first_on) AS first_seen, max(last_on) AS last_seen FROM dated
 ),
 
 counted AS (
     SELECT
         grain,
-        date_trunc('month', played_on)::DATE AS month,
+        month,
         if(grain = 'year', date_trunc('year', month)::DATE, month) AS first_day,
         months,
-        user_id
+        user_id,
+        events
     FROM dated, (VALUES ('year', 12), ('month', 1)) AS grains(grain, months)
 )
 
 SELECT
     grain,
     first_day,
-    count(*) AS events,
+    sum(events)::BIGINT AS events,
     count(DISTINCT user_id) AS users,
     first_seen <= first_day
         AND last_seen + 1 >= first_day + to_months(months)

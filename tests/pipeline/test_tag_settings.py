@@ -25,6 +25,16 @@ def built(folder, *settings, up_to="item_tags"):
     return folder
 
 
+def test_strengths_add_up_to_the_same_bits_in_any_order(tmp_path):
+    lines = [f"a,rap,{strength}\n" for strength in (0.3, 0.2, 0.1)]
+    assert 0.3 + 0.2 + 0.1 != 0.1 + 0.2 + 0.3
+    for name, order in (("down", lines), ("up", lines[::-1])):
+        tags = "item_id,tag,strength\nb,rap,1\nb,Rap,2\nc,rap,5\n" + "".join(order)
+        build(project_from(tmp_path / name, events=EVENTS, item_tags=tags), up_to=["item_tags"])
+        weights = rows(tmp_path / name, "SELECT weight FROM item_tags ORDER BY item_id")
+        assert weights == [(0.1 + 0.2 + 0.3,), (3,), (5,)]
+
+
 def test_aliases_and_exclusions_apply_before_the_cut(tmp_path):
     aliases = 'tags.aliases=[["Urban Music", "RAP", "hip hop"]]'
     built(

@@ -1,12 +1,24 @@
 -- Plays that another file has too, as overlapping exports of a log do. Repeats within one file
 -- are real, so the file with the most copies of a play keeps them all.
-WITH timed AS (
+WITH clocked AS (
+    -- With dates alone, two files may well hold different plays that look alike.
+    SELECT DISTINCT file FROM staged_read_events WHERE has_clock
+),
+
+-- Most logs are split by time, which leaves few plays to compare.
+shared_hours AS (
+    SELECT hour
+    FROM (SELECT DISTINCT file, epoch_us(played_at) // 3600000000 AS hour FROM staged_read_events)
+    GROUP BY hour
+    HAVING count(*) > 1
+),
+
+timed AS NOT MATERIALIZED (
     SELECT file, position, (user_id, item_id, played_at, plays, ms_played, context) AS play
     FROM staged_read_events
-    -- With dates alone, two files may well hold different plays that look alike.
-    WHERE outcome = 'kept' AND played_at IS NOT NULL AND file IN (
-        SELECT file FROM staged_read_events WHERE has_clock
-    )
+    WHERE outcome = 'kept'
+        AND epoch_us(played_at) // 3600000000 IN (FROM shared_hours)
+        AND file IN (FROM clocked)
 ),
 
 suspects AS (
