@@ -14,7 +14,7 @@ from earspan.measures.rankers.inputs import Listeners, Ranker
 from earspan.measures.rankers.simple import Popularity
 
 # Factors, regularisation, and the confidence of an average link.
-GRID = tuple(product((16, 64), (3.0, 30.0, 100.0), (3.0, 10.0, 30.0)))
+GRID = tuple(product((64, 128), (30.0, 100.0, 300.0), (3.0, 10.0, 30.0, 100.0)))
 
 
 @dataclass(frozen=True)
