@@ -13,13 +13,13 @@ setup: .venv/installed
 demo: setup
 	$(BIN)/earspan demo
 
-# Three workers on two cores, since the browser test spends much of its time waiting.
+# Three workers on two cores, since some tests spend much of their time waiting.
 test: setup
 	$(BIN)/pytest -m "not slow" --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 # Browsers, clusters and killed runs.
 test-slow: setup
-	$(BIN)/pytest -m slow --numprocesses 2 --dist loadfile
+	$(BIN)/pytest -m slow --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 # The figures of docs/performance.md. Leave the machine quiet meanwhile.
 bench: setup

@@ -67,6 +67,7 @@ class Daemon:
         return {key.path[0] for key in keys if resolver.get_status(key) == StaleStatus.STALE}
 
 
+@pytest.mark.slow
 def test_the_sensor_refreshes_the_partitions_that_files_touch(nightly, cli):
     daemon = Daemon(nightly)
     assert daemon.refresh() == {"2024-01-01", "2024-02-01", "2024-03-01"}

@@ -29,6 +29,7 @@ def defs_of(folder):
     return definitions(project, known_days(project))
 
 
+@pytest.mark.slow
 def test_two_backfills_at_once_take_turns_and_readers_see_whole_runs(tmp_path):
     events = shared("cases/duckdb_lock_backfill/events.csv").read_text()
     folder = project_from(tmp_path, events=events)
