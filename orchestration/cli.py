@@ -3,6 +3,7 @@
 import gc
 import json
 import shlex
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +19,7 @@ from earspan.orchestration.assign_command import assign
 from earspan.orchestration.download_command import download
 from earspan.orchestration.erase_command import erase
 from earspan.orchestration.exclusions import change_exclusions
-from earspan.orchestration.failures import explained
+from earspan.orchestration.failures import explained, is_interrupt
 from earspan.orchestration.sql_command import sql
 from earspan.orchestration.terminal import err, out, printable, progress_display, section
 from earspan.project import SETTINGS_FILE, Project
@@ -43,8 +44,9 @@ def _day(flag: str, help: str) -> object:
 def _saying_if_interrupted() -> Iterator[None]:
     try:
         yield
-    except KeyboardInterrupt:
-        err.print("Stopped. The warehouse is whole, and the next run continues from here.")
+    except BaseException as error:
+        if is_interrupt(error):
+            err.print("Stopped. The warehouse is whole, and the next run continues from here.")
         raise
 
 
@@ -218,6 +220,8 @@ def main() -> None:
     try:
         app()
     except Exception as cause:
+        if is_interrupt(cause):
+            sys.exit(128 + signal.SIGINT)
         error = explained(cause) or cause
         if not isinstance(error, EarspanError | OSError):
             raise

@@ -12,6 +12,13 @@ _NO_ROOM = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFB
 _NO_ROOM += ["database or disk is full", "disk I/O error"]
 
 
+def is_interrupt(error: BaseException) -> bool:
+    """In a query, DuckDB turns Ctrl-C into a bare RuntimeError."""
+    return isinstance(error, KeyboardInterrupt | duckdb.InterruptException) or (
+        isinstance(error, RuntimeError) and str(error) == "Query interrupted"
+    )
+
+
 def explained(error: BaseException) -> EarspanError | None:
     """None for a fault in the code, which deserves its traceback."""
     if isinstance(error, EarspanError):

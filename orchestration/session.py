@@ -17,7 +17,7 @@ from earspan.errors import EarspanError
 from earspan.orchestration import backfills, liveness, settled
 from earspan.orchestration.code_versions import record_uses
 from earspan.orchestration.day_range import record_days, stored_days
-from earspan.orchestration.failures import explained
+from earspan.orchestration.failures import explained, is_interrupt
 from earspan.orchestration.partitions import Partitions, partitions_of
 from earspan.orchestration.refreshing import UNATTENDED_TAG
 from earspan.project import Project
@@ -132,6 +132,8 @@ class Session:
                 if self._has_unpublished_failure:
                     publish.publish_check_results(self._project, self.build.db)
         except Exception as cause:
+            if is_interrupt(cause):
+                raise dg.DagsterExecutionInterruptedError from None
             if (error := explained(cause)) is None:
                 raise
             self.observer.failed(error)

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import dagster as dg
-import duckdb
 
 from earspan.assets import status
 from earspan.assets.recipes import code_version
 from earspan.assets.step import Step, Window
 from earspan.errors import EarspanError
 from earspan.orchestration import metadata
-from earspan.orchestration.failures import explained
+from earspan.orchestration.failures import explained, is_interrupt
 from earspan.orchestration.loaded_partitions import CODE_VERSION, changed_partitions
 from earspan.orchestration.partitions import Partitions
 from earspan.orchestration.session import Session
@@ -60,9 +59,9 @@ def step_asset(
         session: Session = context.resources.session
         try:
             yield from _execute(step, context, session, _window(context, partitions))
-        except duckdb.InterruptException:
-            raise dg.DagsterExecutionInterruptedError from None
         except Exception as cause:
+            if is_interrupt(cause):
+                raise dg.DagsterExecutionInterruptedError from None
             if (error := explained(cause)) is None:
                 raise
             session.observer.failed(error)

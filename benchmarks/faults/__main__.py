@@ -16,8 +16,8 @@ from benchmarks.faults.ground import Ground
 
 # Larger than this, it may be someone's real disk.
 LARGEST_SMALL_DISK = 256 * trials.MEGABYTE
-MEMORY_LIMITS = ("40MB", "250MB")
-TIMES = {"kill": 100, "interrupt": 10, "size": 8, "disk": 8, "crowd": 2, "memory": 2}
+MEMORY_LIMITS = ("1GB", "600MB", "40MB")
+TIMES = {"kill": 100, "interrupt": 20, "size": 8, "disk": 8, "crowd": 2, "memory": 3}
 TIMES |= {"backfills": 1, "sensor": 1}
 
 
