@@ -13,17 +13,22 @@ shared_hours AS (
     HAVING count(*) > 1
 ),
 
+-- `IS TRUE` keeps the planner from holding the plays in memory in place of the short lists.
 timed AS NOT MATERIALIZED (
     SELECT file, position, (user_id, item_id, played_at, plays, ms_played, context) AS play
     FROM staged_read_events
     WHERE outcome = 'kept'
-        AND epoch_us(played_at) // 3600000000 IN (FROM shared_hours)
-        AND file IN (FROM clocked)
+        AND (epoch_us(played_at) // 3600000000 IN (FROM shared_hours)) IS TRUE
+        AND (file IN (FROM clocked)) IS TRUE
+),
+
+-- Of hashes, since the least and greatest of texts cannot spill to disk.
+repeated AS (
+    SELECT hash(play) FROM timed GROUP BY ALL HAVING min(hash(file)) <> max(hash(file))
 ),
 
 suspects AS (
-    FROM timed
-    WHERE hash(play) IN (SELECT hash(play) FROM timed GROUP BY ALL HAVING min(file) <> max(file))
+    FROM timed WHERE (hash(play) IN (FROM repeated)) IS TRUE
 ),
 
 keepers AS (
