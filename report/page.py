@@ -108,10 +108,15 @@ def _vega(project: Project) -> str:
     """Bundling takes two seconds, so the project keeps the result."""
     kept = project.state / f"vega-{version('vl-convert-python')}.js"
     if not kept.exists():
-        from vl_convert import javascript_bundle
-
-        project.keep(kept, javascript_bundle("window.vegaEmbed = vegaEmbed;").encode())
+        project.keep(kept, _bundled_vega())
     return kept.read_text(encoding="utf-8")
+
+
+@cache
+def _bundled_vega() -> bytes:
+    from vl_convert import javascript_bundle
+
+    return javascript_bundle("window.vegaEmbed = vegaEmbed;").encode()
 
 
 def _policy_hash(script: str) -> str:

@@ -9,10 +9,11 @@ from tests.support import project_from
 
 def interrupted_query(db, *_):
     """DuckDB looks for signals while it works, and the handler raises as that of Ctrl-C does."""
+    db.execute("SET threads = 1")  # it would wait for another thread to finish this one long task
     before = signal.signal(signal.SIGALRM, signal.default_int_handler)
     signal.setitimer(signal.ITIMER_REAL, 0.2)
     try:
-        db.execute("SELECT sum(hash(range)) FROM range(10_000_000_000_000)").fetchall()
+        db.execute("SELECT sum(hash(range)) FROM range(10_000_000_000)").fetchall()
     finally:
         signal.signal(signal.SIGALRM, before)
 
