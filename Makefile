@@ -13,7 +13,9 @@ setup: .venv/installed
 demo: setup
 	$(BIN)/earspan demo
 
-# Three workers on two cores, since some tests spend much of their time waiting.
+# Three workers on two cores, since some tests spend much of their time waiting. Idle BLAS threads
+# would spin on those cores.
+test test-slow: export OPENBLAS_NUM_THREADS = 1
 test: setup
 	$(BIN)/pytest -m "not slow" --numprocesses 3 --dist loadfile --no-loadscope-reorder
 

@@ -3,6 +3,7 @@ import shutil
 import sys
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
@@ -23,10 +24,13 @@ def built_service(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory):
-    """The demo project, run once. For slow tests, which only read it."""
-    folder = ensure_demo(tmp_path_factory.mktemp("demo")).root
-    build(folder)
+def demo(tmp_path_factory, worker_id):
+    """The demo project, run once for all workers. For slow tests, which only read it."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "demo"
+    with FileLock(folder.with_suffix(".lock")):
+        if not ensure_demo(folder).report.exists():
+            build(folder)
     return folder
 
 

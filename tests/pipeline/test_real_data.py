@@ -55,6 +55,7 @@ def test_hetrec(tmp_path):
     assert_matches_triversity(folder, "equal")
 
 
+@pytest.mark.slow
 def test_movielens_backfills_and_yields_stability(tmp_path, cli):
     source = shared("data/ml-latest-small")
     folder = init_project(tmp_path, [str(source)]).project.root
