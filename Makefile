@@ -19,7 +19,7 @@ test test-slow: export OPENBLAS_NUM_THREADS = 1
 test: setup
 	$(BIN)/pytest -m "not slow" --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
-# Browsers, clusters and killed runs.
+# Browsers, clusters, killed runs and the longest builds.
 test-slow: setup
 	$(BIN)/pytest -m slow --numprocesses 3 --dist loadfile --no-loadscope-reorder
 

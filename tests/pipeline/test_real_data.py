@@ -22,6 +22,7 @@ def assert_matches_triversity(folder, weighting):
         )
 
 
+@pytest.mark.slow
 def test_hetrec(tmp_path):
     folder = tmp_path / "hetrec"
     assert earspan("init", folder, "--from", shared("data/hetrec2011-lastfm-2k")).returncode == 0
@@ -86,6 +87,7 @@ def test_movielens_backfills_and_yields_stability(tmp_path, cli):
     }
 
 
+@pytest.mark.slow
 def test_yes_radio_neighbours_share_tags(tmp_path):
     source = shared("data/yes-radio")
     folder = init_project(tmp_path, [str(source)]).project.root

@@ -49,6 +49,7 @@ def test_a_moved_project_rerun_in_part_or_whole_changes_nothing(built_service, s
     assert build(service) == []
 
 
+@pytest.mark.slow
 def test_backfills_in_any_order_and_a_refit_equal_one_run(built_service, tmp_path):
     folder = simulated_project(tmp_path)
     for window in (MARCH, Window(first=date(2023, 3, 1)), Window(last=date(2023, 2, 28))):
@@ -79,6 +80,7 @@ def test_undated_rows_load_once_with_any_window(service):
         assert value(service, "SELECT count(*) - count(played_at) FROM interactions") == 3
 
 
+@pytest.mark.slow
 def test_the_fit_is_kept_until_the_events_have_grown_by_a_quarter(built_service, service):
     edit_events(service, with_more(0.24))
     assert "item_embeddings" not in build(service)
@@ -89,6 +91,7 @@ def test_the_fit_is_kept_until_the_events_have_grown_by_a_quarter(built_service,
     assert contents(service) == fresh_build(service)
 
 
+@pytest.mark.slow
 def test_a_new_item_gets_its_kept_tags_and_a_new_tag_waits_for_a_refit(service):
     with (service / "input/item_tags.csv").open("a") as tags:
         tags.write("new,rock,5\nnew,polka,5\n")
@@ -110,6 +113,7 @@ def test_corrected_events_renew_the_fit(service, column):
     assert value(service, f"SELECT bool_and({column} LIKE 'other%') FROM fit_sample")
 
 
+@pytest.mark.slow
 def test_changed_settings_give_the_tables_of_a_fresh_build(service):
     change_setting(service, 'timezone = "UTC"', 'timezone = "Pacific/Auckland"')
     change_setting(service, "seed = 0", "seed = 1")

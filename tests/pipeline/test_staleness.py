@@ -68,6 +68,7 @@ def all_changed(section, kept, prefix=""):
 
 
 @pytest.mark.filterwarnings("ignore:Pydantic serializer warnings")
+@pytest.mark.slow
 def test_no_table_changes_with_any_setting_that_its_step_is_not_known_to_use(service):
     """Each step is rebuilt from nothing with all its other settings changed at once."""
     build(service, only=[step.name for step in STEPS])
