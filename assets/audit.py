@@ -9,7 +9,7 @@ import pandas as pd
 from earspan.assets import graph, unplayed
 from earspan.assets.step import Build, Step, sql_step
 from earspan.measures.arrays import Columns, Floats, Matrix, matrix
-from earspan.measures.channel_gap import BREADTH_SIGN, breadth_measures
+from earspan.measures.breadth import BREADTH_SIGN, breadth_measures
 from earspan.measures.rankers import audit
 from earspan.measures.rankers.audit import Sequences
 from earspan.sql import files, writing

@@ -9,7 +9,7 @@ import pandas as pd
 from earspan.assets.step import Build, Step
 from earspan.assets.study import READS, Study, first_day
 from earspan.measures.arrays import Floats
-from earspan.measures.channel_gap import Measure
+from earspan.measures.breadth import Measure
 from earspan.measures.halves import Halves, Scores
 from earspan.measures.log import PERIODS_PER_YEAR, Grain, Log, Periods
 from earspan.measures.shifts import shift_summaries, source_shares, sources

@@ -11,6 +11,7 @@ from earspan.assets.shard_files import STREAM_COLUMNS, read_streams, streams_of,
 from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step, sql_step
 from earspan.measures import channel_gap
+from earspan.measures.breadth import Measure, breadth_measures
 from earspan.sql import writing
 from earspan.sql.database import scalar
 from earspan.sql.tables.channels import CHANNEL_GAP, CHANNEL_JOINT, CONTEXTS, USER_CHANNEL_GAP
@@ -23,13 +24,13 @@ def _compare_users(build: Build) -> None:
         return
     shards = Shards(build)
     catalogue = walks.catalogue(shards)
-    measures = channel_gap.breadth_measures(catalogue.weights, catalogue.space)
+    measures = breadth_measures(catalogue.weights, catalogue.space)
     compare = partial(_compare_shard, measures, build.settings.comparisons.min_streams)
     for users in shards.map(compare, "comparing channels"):
         writing.append(build.db, USER_CHANNEL_GAP, shards.named(users))
 
 
-def _compare_shard(measures: list[channel_gap.Measure], fewest: int, file: Path) -> pd.DataFrame:
+def _compare_shard(measures: list[Measure], fewest: int, file: Path) -> pd.DataFrame:
     rows = read_streams(file, *STREAM_COLUMNS, "item")
     rows = where(rows, rows["side"] >= 0)
     order = np.argsort(2 * rows["user"] + rows["side"], kind="stable")

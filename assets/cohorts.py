@@ -11,7 +11,7 @@ from earspan.assets import cut_off, graph
 from earspan.assets.shard_files import read_streams, where
 from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step
-from earspan.measures.channel_gap import Measure, breadth_measures
+from earspan.measures.breadth import Measure, breadth_measures
 from earspan.measures.listeners import by_user
 from earspan.sql import files, writing
 from earspan.sql.database import records, set_variables

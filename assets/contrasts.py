@@ -10,7 +10,7 @@ import pandas as pd
 
 from earspan.assets.step import Build, Step
 from earspan.assets.study import READS, Study, first_day
-from earspan.measures.channel_gap import Measure
+from earspan.measures.breadth import Measure
 from earspan.measures.contrasts import Contrast, compare_slices, contrast_summary, contrasts
 from earspan.measures.log import Log, Periods
 from earspan.sql import writing

@@ -12,7 +12,7 @@ from earspan.assets import cut_off, graph, unplayed
 from earspan.assets.step import Build
 from earspan.errors import EarspanError
 from earspan.measures.arrays import Floats, Integers, matrix
-from earspan.measures.channel_gap import BREADTH_SIGN
+from earspan.measures.breadth import BREADTH_SIGN
 from earspan.measures.rankers.evaluation import Panel, list_measures, segments_of
 from earspan.measures.rankers.inputs import Listeners, Songs
 from earspan.measures.rankers.lineup import Lineup

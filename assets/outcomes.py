@@ -7,7 +7,7 @@ import pandas as pd
 from earspan.assets import segments
 from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step
-from earspan.measures.channel_gap import BREADTH_SIGN
+from earspan.measures.breadth import BREADTH_SIGN
 from earspan.measures.outcomes import effect_summary, rates
 from earspan.sql import writing
 from earspan.sql.database import scalar

@@ -19,7 +19,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from earspan.measures.arrays import Integers
-from earspan.measures.equal_size import UNDATED, Streams
+from earspan.measures.equal_size import Streams
+from earspan.measures.log import UNDATED, Log
 from earspan.measures.sessions import lexical_order, session_numbers
 
 Rows = dict[str, Integers]
@@ -38,6 +39,10 @@ def read_streams(file: Path, *names: str) -> Rows:
     rows = read_events(file, *{*names, "plays"})
     counted = rows["plays"] > 0
     return where({name: rows[name] for name in names}, counted)
+
+
+def read_log(file: Path) -> Log:
+    return Log(**read_streams(file, *(field.name for field in fields(Log))))
 
 
 def where(rows: Rows, kept: np.ndarray) -> Rows:

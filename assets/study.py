@@ -1,17 +1,17 @@
 """What the steps that compare slices and periods of the listening start from."""
 
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
 
 from earspan.assets import graph, segments, walks
-from earspan.assets.shard_files import read_streams
+from earspan.assets.shard_files import read_log
 from earspan.assets.shards import Shards
 from earspan.assets.step import Build
 from earspan.measures.arrays import Integers
-from earspan.measures.channel_gap import breadth_measures
+from earspan.measures.breadth import breadth_measures
 from earspan.measures.log import PERIODS_PER_YEAR, Grain, Log
 
 READS = tuple(dict.fromkeys((*graph.READS, *segments.READS, "periods")))
@@ -47,8 +47,8 @@ class Study:
 def _on_log(
     work: Callable[[Log], graph.Result], context_index: Integers, file: Path
 ) -> graph.Result:
-    rows = read_streams(file, *(field.name for field in fields(Log)))
-    return work(Log(**rows | {"context": context_index[rows["context"]]}))
+    log = read_log(file)
+    return work(replace(log, context=context_index[log.context]))
 
 
 def first_day(grain: Grain, period: int) -> date:

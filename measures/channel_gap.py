@@ -1,38 +1,16 @@
 """Organic against programmed listening, user by user and over all users."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from earspan.measures.arrays import Floats, Integers, Matrix, run_starts, summed_runs
+from earspan.measures.arrays import Floats, Integers, run_starts, summed_runs
+from earspan.measures.breadth import BREADTH_SIGN, Measure
 from earspan.measures.comparisons import share_greater
-from earspan.measures.equal_size import UNDATED, Streams, equal_samples
+from earspan.measures.equal_size import Streams, equal_samples
+from earspan.measures.log import UNDATED
 from earspan.measures.ranks import quantile_groups
-from earspan.measures.space import Space
-from earspan.measures.walk import ItemTotals, TagWalk
-
-# A high GS-score is narrow.
-BREADTH_SIGN = {"gs_score": -1, "herfindahl": 1}
-
-
-@dataclass(frozen=True)
-class Measure:
-    name: str
-    scorable: NDArray[np.bool_]  # per item
-    score: Callable[[Matrix], Floats]
-
-
-def breadth_measures(weights: Matrix, space: Space) -> list[Measure]:
-    # Raw diversity of users ignores the totals, which serve the tag side and calibration.
-    walk = TagWalk(weights, ItemTotals(*np.ones((3, weights.shape[0]))))
-    tagged = np.diff(weights.indptr) > 0
-    return [
-        Measure("gs_score", space.has_vector, space.gs_score),
-        Measure("herfindahl", tagged, walk.herfindahl),
-    ]
 
 
 def compare_channels(

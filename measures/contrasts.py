@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from earspan.measures.arrays import Columns
-from earspan.measures.channel_gap import BREADTH_SIGN, Measure, compare_by
+from earspan.measures.breadth import BREADTH_SIGN, Measure
+from earspan.measures.channel_gap import compare_by
 from earspan.measures.comparisons import mean_difference, share_greater
 from earspan.measures.equal_size import Streams
 from earspan.measures.log import Grain, Periods

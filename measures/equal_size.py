@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earspan.measures.arrays import Integers, compiled
+from earspan.measures.log import UNDATED
 
-UNDATED = -1
 # Undated counts can run to billions, and a larger sample would tell no more.
 MOST_STREAMS_PER_SESSION = 100_000
 

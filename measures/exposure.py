@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earspan.measures.arrays import Floats, Integers, compiled
-from earspan.measures.equal_size import UNDATED
+from earspan.measures.log import UNDATED
 
 CELL = ("month", "side", "artist")
 COUNTS = ("plays", "tail_plays", "settled_plays", "new_items", "new_artists", "repeats")

@@ -8,11 +8,10 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from earspan.measures.arrays import Floats, Integers, Matrix, matrix
-from earspan.measures.channel_gap import BREADTH_SIGN, Measure
-from earspan.measures.log import PERIODS_PER_USER, Periods
+from earspan.measures.breadth import BREADTH_SIGN, Measure
+from earspan.measures.log import PERIODS_PER_USER, Periods, scrambled
 from earspan.measures.ranks import diversity_percentile
 
 WHOLE, FIRST_HALF, SECOND_HALF = PARTS = range(3)
@@ -59,7 +58,7 @@ class Halves:
     def __init__(self, periods: Periods) -> None:
         self._periods = periods
         # A coin for each session. Halves of equal size would share the luck of how many there are.
-        self._in_second = _scrambled(periods.log.user_seed, periods.log.session) >> 63 == 1
+        self._in_second = scrambled(periods.log.user_seed, periods.log.session) >> 63 == 1
 
     def scores(self, measures: Sequence[Measure]) -> dict[str, Scores]:
         periods = self._periods
@@ -88,12 +87,3 @@ class Halves:
             for rows in (~self._in_second, self._in_second)
         )
         return [first + second, first, second]
-
-
-def _scrambled(seed: Integers, session: Integers) -> NDArray[np.uint64]:
-    """SplitMix64's output function: a random number that depends on no other user."""
-    bits: NDArray[np.uint64] = (seed.astype(np.uint64) << 32) + session.astype(np.uint64)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits = (bits ^ (bits >> shift)) * np.uint64(factor)
-    bits ^= bits >> 31
-    return bits

@@ -1,14 +1,15 @@
 """A shard of listening, and its division into users and periods."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from earspan.measures.arrays import Integers
-from earspan.measures.equal_size import UNDATED
+from earspan.measures.arrays import Integers, run_starts
 
+# The session, day and month of a stream with no time.
+UNDATED = -1
 Grain: TypeAlias = Literal["all", "year", "month"]
 PERIODS_PER_YEAR: dict[Grain, int] = {"year": 1, "month": 12}
 # More than there are months, so that a user and a period make one number.
@@ -17,34 +18,64 @@ PERIODS_PER_USER = 2**20
 
 @dataclass(frozen=True)
 class Log:
-    """Counted streams, sorted by user, session and time."""
+    """Counted streams, sorted by user and time, with each user's undated ones first."""
 
     user: Integers
-    session: Integers  # UNDATED for rows with no time
+    session: Integers
     time: Integers
+    day: Integers  # since 1970
+    month: Integers  # since 1970
     item: Integers
     plays: Integers
     context: Integers
-    month: Integers  # since January 1970; UNDATED for rows with no time
-    user_seed: Integers
+    side: Integers  # 0 for organic, 1 for programmed, -1 for unknown
+    user_seed: Integers  # below 2**32, so that a user's draw depends on no other user
+
+    @property
+    def users(self) -> Integers:
+        return self.user[run_starts(self.user)[:-1]]
 
     def rows(self, chosen: NDArray[np.bool_] | Integers) -> "Log":
         return Log(**{name: column[chosen] for name, column in vars(self).items()})
+
+    def on(self, items: NDArray[np.bool_]) -> "Log":
+        kept = items[self.item]
+        return self if kept.all() else self.rows(kept)
+
+    def as_one_month(self) -> "Log":
+        """For a short log or an experiment, which the turn of a month should not cut in two."""
+        return replace(self, month=np.minimum(self.month, 0))
+
+    def listening_days(self) -> Integers:
+        """A session that runs past midnight stays in the day on which it began."""
+        starts = run_starts(self.user, self.month, self.session)
+        began = self.day[starts[:-1]].repeat(np.diff(starts))
+        return np.where(self.day == began + 1, began, self.day)
 
 
 class Periods:
     """A unit is one user's listening in one period. Units are sorted by user and period."""
 
-    def __init__(self, log: Log, grain: Grain) -> None:
+    def __init__(self, log: Log, grain: Grain, *, with_undated: bool = False) -> None:
+        """`with_undated` keeps undated streams, in the period UNDATED."""
         if grain == "all":
             self.log, period = log, np.zeros_like(log.month)
         else:
-            self.log = log.rows(log.month != UNDATED)
+            self.log = log if with_undated else log.rows(log.month != UNDATED)
             period = self.log.month * PERIODS_PER_YEAR[grain] // 12
         units, self.unit_of_row = np.unique(
-            self.log.user * PERIODS_PER_USER + period, return_inverse=True
+            self.log.user * PERIODS_PER_USER + period - UNDATED, return_inverse=True
         )
-        self.user, self.period = np.divmod(units, PERIODS_PER_USER)
+        self.user, self.period = units // PERIODS_PER_USER, units % PERIODS_PER_USER + UNDATED
 
     def __len__(self) -> int:
         return len(self.user)
+
+
+def scrambled(seed: Integers, number: Integers) -> NDArray[np.uint64]:
+    """SplitMix64's output function: random bits that depend on no other user."""
+    bits: NDArray[np.uint64] = (seed.astype(np.uint64) << 32) + number.astype(np.uint64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits = (bits ^ (bits >> shift)) * np.uint64(factor)
+    bits ^= bits >> 31
+    return bits

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earspan.measures.arrays import Integers, compiled
-from earspan.measures.equal_size import UNDATED
+from earspan.measures.log import UNDATED
 
 
 def lexical_order(columns: Sequence[Integers]) -> Integers:

@@ -20,8 +20,9 @@ from earspan.measures.arrays import (
     snap,
     summed_runs,
 )
-from earspan.measures.equal_size import UNDATED, Streams, draw_sample, sessions_of
+from earspan.measures.equal_size import Streams, draw_sample, sessions_of
 from earspan.measures.hill import NAMED_ORDERS, profile_orders
+from earspan.measures.log import UNDATED
 from earspan.measures.space import along_centres
 from earspan.measures.walk import TagWalk
 from earspan.measures.walk_loops import Links

@@ -1,1 +1,1 @@
-"""Bias, false alarms and coverage of the study's estimates, on simulated services."""
+"""False claims, coverage and power of the answers, on simulated logs whose truth is known."""

@@ -1,45 +1,61 @@
-"""Print the table of docs/validation.md: `python -m benchmarks.validation [SEEDS]`."""
+"""Print the tables of docs/validation.md: `python -m benchmarks.validation [SEEDS] [WORLD...]`.
+
+A world is chosen by any part of its name.
+"""
 
 import sys
+from collections import Counter
+from collections.abc import Iterator
 
 import pandas as pd
 
-from benchmarks.validation.scenarios import SCENARIOS
-from benchmarks.validation.scoring import score
+from benchmarks.validation.trial import Trial, World, run
+from benchmarks.validation.worlds import WORLDS
 
-SEEDS = 200
-COLUMNS = {
-    "truth": ("Truth", "{:.2f}"),
-    "mean": ("Mean", "{:.2f}"),
-    "bias": ("Bias", "{:+.3f}"),
-    "alarms": ("Alarms", "{:.1%}"),
-    "coverage": ("Coverage", "{:.1%}"),
-    "raw_bias": ("Uncorrected bias", "{:+.3f}"),
-    "raw_alarms": ("Alarms", "{:.0%}"),
-    "raw_coverage": ("Coverage", "{:.0%}"),
-}
+SEEDS = 100
+COLUMNS = ("World", "Seeds", "Truth", "False claims", "Found", "Cannot tell", "Coverage (bias)")
+
+
+def _verdicts(world: World, trials: list[Trial]) -> Iterator[list[str]]:
+    for question, planted in world.planted.items():
+        said = Counter(a.verdict for t in trials for a in t.answers if a.question == question)
+        asked = max(len(trials), said.total())
+        false = sum(said[claim] for claim in {"higher", "lower", "mixed"} - {planted})
+        found = f"{said[planted] / asked:.0%}" if planted else ""
+        truth = f"`{question}`: {planted or 'none'}"
+        yield [truth, f"{false / asked:.1%}", found, f"{said['cannot_tell'] / asked:.0%}"]
+
+
+def _coverage(trials: list[Trial]) -> Iterator[str]:
+    rows = [row for trial in trials for row in trial.intervals]
+    found = pd.DataFrame(rows, columns=["probe", "estimate", "low", "high", "truth"])
+    for name, probed in found.groupby("probe", sort=False):
+        given = probed.drop(columns="probe").astype(float).dropna(subset=["low", "high"])
+        if len(given) < len(probed) / 2:
+            yield f"{name} withheld in {1 - len(given) / len(probed):.0%}"
+            continue
+        truth = given["truth"].fillna(given["estimate"].mean())
+        covered = truth.between(given["low"], given["high"]).mean()
+        bias = (given["estimate"] - given["truth"]).mean()
+        yield f"{name} {covered:.0%}" + ("" if pd.isna(bias) else f" ({bias:+.3f})")
 
 
 def _print_row(*cells: str) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def main(seeds: int) -> None:
-    print(f"Simulated data, {seeds} seeds. Each cell is gs_score / herfindahl.\n")
-    _print_row("Estimate", *(title for title, _ in COLUMNS.values()))
-    _print_row(*["---"] * (1 + len(COLUMNS)))
-    for scenario in SCENARIOS:
-        _print_row(
-            f"**{'Effect' if scenario.has_effect else 'No effect'}: {scenario.name}**",
-            *[""] * len(COLUMNS),
-        )
-        for estimate, rows in score(scenario, seeds).groupby("estimate", sort=False):
-            cells = (
-                " / ".join(map(form.format, rows[name])) if pd.notna(rows[name]).all() else "-"
-                for name, (_, form) in COLUMNS.items()
-            )
-            _print_row(f"{estimate}{' **(missed)**' if rows['missed'].any() else ''}", *cells)
+def main(seeds: int, chosen: list[str]) -> None:
+    _print_row(*COLUMNS)
+    _print_row(*["---"] * len(COLUMNS))
+    for name, world in WORLDS.items():
+        if chosen and not any(part in name for part in chosen):
+            continue
+        trials = [run(world, seed) for seed in range(seeds)]
+        first, *others = _verdicts(world, trials)
+        _print_row(name, str(seeds), *first, "; ".join(_coverage(trials)))
+        for cells in others:
+            _print_row("", "", *cells, "")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else SEEDS)
+    main(int(sys.argv[1]) if sys.argv[1:] else SEEDS, sys.argv[2:])

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from earspan.measures.arrays import Columns, Floats, Integers, Matrix, matrix, ratio
-from earspan.measures.channel_gap import BREADTH_SIGN, Measure
+from earspan.measures.breadth import BREADTH_SIGN, Measure
 from earspan.measures.comparisons import UNDEFINED, share_greater
 from earspan.measures.rankers.evaluation import list_breadth, mean_of, relative_change
 from earspan.measures.rankers.inputs import shares

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earspan.measures.arrays import Columns, Floats, Integers, Matrix, matrix, ratio
-from earspan.measures.channel_gap import Measure, breadth_measures
+from earspan.measures.breadth import Measure, breadth_measures
 from earspan.measures.comparisons import UNDEFINED, Estimate, share_of, with_error
 from earspan.measures.rankers.inputs import Listeners, Songs, rows_of
 from earspan.measures.rankers.lineup import NO_ITEM, Lineup

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from earspan.measures.equal_size import UNDATED, Streams
+from earspan.measures.equal_size import Streams
+from earspan.measures.log import UNDATED
 from earspan.measures.walk import ItemTotals, TagWalk
 
 

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from earspan.measures.equal_size import UNDATED, Streams, equal_samples
+from earspan.measures.equal_size import Streams, equal_samples
+from earspan.measures.log import UNDATED
 
 
 def streams(rows):

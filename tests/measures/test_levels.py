@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from earspan.measures.equal_size import UNDATED
 from earspan.measures.levels import level_diversity
+from earspan.measures.log import UNDATED
 
 
 def measure(groups, size, draws=400):

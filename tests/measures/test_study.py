@@ -40,7 +40,7 @@ def test_spearmans_interval_widens_to_the_jackknifes_when_some_users_jump(rng):
 def test_halves_are_whole_sessions_drawn_by_a_coin_and_depend_on_no_other_user():
     user, session = np.indices((200, 5, 3))[:2].reshape(2, -1)
     ones = np.ones_like(user)
-    log = Log(user, session, session, ones, ones, context=session, month=ones, user_seed=user)
+    log = Log(user, session, session, session, ones, ones, ones, session, 0 * ones, user_seed=user)
     whole, first, second = Halves(Periods(log, "year")).context_plays(5).transpose(1, 0, 2)
     assert (whole == 3).all()
     assert (first * second == 0).all()

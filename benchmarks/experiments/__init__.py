@@ -1,1 +1,0 @@
-"""False alarms and coverage of the experiment analysis, on simulated listeners."""

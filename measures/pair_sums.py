@@ -1,0 +1,133 @@
+"""How alike two streams are, on average over pairs from different days or sessions.
+
+Each stream has a vector x: its item's unit vector, or its item's shares of tags. The mean of x·x'
+over pairs is a concentration. Unlike a score of all streams, its expectation depends neither on
+how many streams there are nor on their order within a day.
+"""
+
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array
+
+from earspan.measures.arrays import (
+    ROUNDING,
+    Floats,
+    Integers,
+    Matrix,
+    ratio,
+    run_starts,
+    summed_runs,
+)
+from earspan.measures.log import UNDATED
+
+
+class Vectors:
+    """A dense or sparse row for each item."""
+
+    def __init__(self, rows: "Floats | Matrix") -> None:
+        self.rows = rows
+        self.squares = row_products(rows, rows)
+
+    @classmethod
+    def identity(cls, items: int) -> Self:
+        """Two streams are alike only if they are of the same item."""
+        return cls(eye_array(items, format="csr"))
+
+
+class PairSums(NamedTuple):
+    """For each unit, over ordered pairs of its streams."""
+
+    products: Floats
+    pairs: Floats
+
+    def mean(self) -> Floats:
+        return ratio(self.products, self.pairs)
+
+
+class Blocks:
+    """Streams in units, such as a user's month, and within those in blocks, such as days.
+
+    Rows are sorted by unit and block. In the block UNDATED, each stream is a block of its own.
+    """
+
+    def __init__(
+        self, unit: Integers, block: Integers, item: Integers, plays: Integers, units: int
+    ) -> None:
+        self._units, self._item, self._plays = units, item, plays
+        self._starts = run_starts(unit, block)
+        first_rows = self._starts[:-1]
+        self.unit, self.label = unit[first_rows], block[first_rows]
+        self.size = self._by_block(plays)
+        self.dated = self.label != UNDATED
+        self.streams = self.by_unit(self.size)
+        self.count = self.by_unit(np.where(self.dated, 1, self.size))
+
+    def by_unit(self, of_blocks: Floats) -> Floats:
+        return np.bincount(self.unit, of_blocks, self._units).astype(np.float64)
+
+    def sums(self, vectors: Vectors) -> "BlockSums":
+        plays = summed_runs(self._starts, self._item, self._plays, len(vectors.squares))
+        own = self._by_block(self._plays * vectors.squares[self._item])
+        return BlockSums(self, plays @ vectors.rows, own)
+
+    def _by_block(self, of_rows: Floats | Integers) -> Floats:
+        return np.add.reduceat(of_rows, self._starts[:-1]).astype(np.float64)
+
+
+class BlockSums:
+    """Each block's sum of vectors, and the sum of their squared lengths."""
+
+    def __init__(self, blocks: Blocks, sums: Any, own: Floats) -> None:
+        self._blocks, self.sums, self._own = blocks, sums, own
+
+    def across(self) -> PairSums:
+        """Pairs from different blocks."""
+        blocks = self._blocks
+        starts = np.searchsorted(blocks.unit, np.arange(len(blocks.count) + 1))
+        members = np.ones(len(blocks.unit)), np.arange(len(blocks.unit)), starts
+        totals = csr_array(members, shape=(len(blocks.count), len(blocks.unit))) @ self.sums
+        inside = np.where(blocks.dated, blocks.size**2, blocks.size)
+        return PairSums(
+            _less(row_products(totals, totals), self._inside),
+            blocks.streams**2 - blocks.by_unit(inside),
+        )
+
+    def within(self) -> PairSums:
+        """Pairs of different streams from one block."""
+        blocks = self._blocks
+        return PairSums(
+            _less(self._inside, blocks.by_unit(self._own)),
+            blocks.by_unit(blocks.dated * blocks.size * (blocks.size - 1)),
+        )
+
+    def mean_square(self) -> Floats:
+        """Of a stream's vector. For tags it is high where items have few."""
+        return ratio(self._blocks.by_unit(self._own), self._blocks.streams)
+
+    @cached_property
+    def _inside(self) -> Floats:
+        squares = row_products(self.sums, self.sums)
+        return self._blocks.by_unit(np.where(self._blocks.dated, squares, self._own))
+
+
+def row_products(first: Any, second: Any) -> Floats:
+    """The dot product of each row with its counterpart, in two dense or two sparse arrays."""
+    if isinstance(first, np.ndarray):
+        return np.asarray(np.einsum("ij,ij->i", first, second), np.float64)
+    if first is second:  # squaring the stored values spares sorting them
+        squares = csr_array((first.data**2, first.indices, first.indptr), shape=first.shape)
+        return np.asarray(squares @ np.ones(first.shape[1]))
+    return np.asarray(first.multiply(second).sum(axis=1), np.float64)
+
+
+def _less(whole: Floats, part: Floats) -> Floats:
+    rest = whole - part
+    return np.where(abs(rest) <= ROUNDING * whole, 0, rest)
+
+
+def weighted_means(group: Integers, weights: Floats, values: Floats, groups: int) -> Floats:
+    """By group, such as a user's months. NaN where it has no weight."""
+    weighted = np.where(weights > 0, weights * values, 0)
+    return ratio(np.bincount(group, weighted, groups), np.bincount(group, weights, groups))
