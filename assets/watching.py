@@ -13,8 +13,7 @@ from types import FunctionType
 from typing import Any, cast
 
 from earspan.assets.step import Build
-from earspan.settings import Section, Settings
-from earspan.settings.file import described_settings
+from earspan.settings import Section, Settings, described_settings
 from earspan.sql import files
 
 # They decide where, when and whether work is done, and no result.

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from earspan.assets.registry import GROUP_OF, STEPS
 from earspan.quality.rules import rules_of
-from earspan.settings import Section, Settings
-from earspan.settings.file import described_settings
+from earspan.settings import Section, Settings, described_settings
 from earspan.sources.simulation.service import Service
 from earspan.sql.schema import Table
 from earspan.sql.tables.bookkeeping import BOOKKEEPING
@@ -72,8 +71,10 @@ def settings_page() -> Iterator[str]:
 
     yield "# Settings"
     yield (
-        "Edit `earspan.toml`, or pass `--set KEY=VALUE` to `init` or `inspect`. The next run "
-        "rebuilds what a change affects. [Input](input.md) describes `sources`."
+        "In `earspan.toml`, remove the `#` before a setting or add it under its section. Or pass "
+        "`--set KEY=VALUE` to `init` or `inspect`. A setting that you do not choose follows the "
+        "default below, also [after an upgrade](upgrading.md#settings). The next run rebuilds what "
+        "a change affects. [Input](input.md) describes `sources`."
     )
     yield keys(Settings())
     yield "## Dials of the simulator"

@@ -2,16 +2,18 @@
 
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from filelock import FileLock, Timeout
+import tomlkit
+from filelock import BaseFileLock, FileLock, Timeout
 
 from earspan.errors import EarspanError
 from earspan.settings import Settings
-from earspan.settings.file import read_settings
+from earspan.settings.file import current_text, read_settings, replace_text
+from earspan.settings.text import uncommented
 
 SETTINGS_FILE = "earspan.toml"
 PROJECT_VARIABLE = "EARSPAN_PROJECT"
@@ -67,6 +69,28 @@ class Project:
             unfinished = self.scratch / file.name
             unfinished.write_bytes(content)
             unfinished.replace(file)
+
+    @contextmanager
+    def editing_settings(self, *keys: str) -> Iterator[tomlkit.TOMLDocument]:
+        """The settings file, saved when the block ends. Name the keys that the block sets."""
+        file = self.root / SETTINGS_FILE
+        with self._settings_lock():
+            document = tomlkit.parse(uncommented(current_text(file), keys))
+            yield document
+            replace_text(file, tomlkit.dumps(document))
+
+    def upgrade_settings(self) -> None:
+        """Once, so that a later edit to an old default counts as a choice."""
+        file = self.root / SETTINGS_FILE
+        # A file that cannot be replaced, such as a read-only mount, reads the same as it is.
+        with suppress(OSError), self._settings_lock():
+            if (text := current_text(file)) != file.read_text(encoding="utf-8-sig"):
+                replace_text(file, text)
+
+    def _settings_lock(self) -> BaseFileLock:
+        """Not the run's lock: an edit should not wait for a run."""
+        self.state.mkdir(exist_ok=True)
+        return FileLock(self.state / "settings.lock")
 
     @contextmanager
     def locked(self, progress: Progress) -> Iterator[None]:

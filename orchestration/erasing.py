@@ -1,6 +1,5 @@
 """The part of an erasure that needs the id itself. The rest is in `sql/erasure.py`."""
 
-import os
 import re
 import secrets
 import shutil
@@ -143,29 +142,23 @@ def _errors(instance: dg.DagsterInstance, run: dg.DagsterRun) -> list[str]:
 
 def _remember(project: Project, ids: Collection[str]) -> None:
     """In one write, the hashes come and the ids go."""
-    file, settings = project.root / SETTINGS_FILE, project.settings
+    settings = project.settings
     erased = Erased(salt=settings.erased.salt or secrets.token_hex(16))
     hashes = {*settings.erased.users, *map(erased.hash_of, ids)}
-    document = tomlkit.parse(file.read_text(encoding="utf-8-sig"))
-    for written, source in zip(document.get("sources", ()), settings.sources, strict=True):
-        if source.user and (name := unicodedata.normalize("NFC", source.user.strip())) in ids:
-            # The source stays, so that a later export of the same person is known as theirs.
-            written["user"] = stand_in = f"erased-{erased.hash_of(name)[:16]}"
-            hashes.add(erased.hash_of(stand_in))
-    if listed := [name for name in settings.exclude.users if name.strip() in ids]:
-        others = [name for name in settings.exclude.users if name not in listed]
-        document.setdefault("exclude", {})["users"] = others
-    # A release that knows nothing of erasure must refuse the file, not ask to drop the section.
-    document["format_version"] = FORMAT_VERSION
-    section = document.setdefault("erased", tomlkit.table())
-    section["salt"], section["users"] = erased.salt, tomlkit.item(sorted(hashes)).multiline(True)
-    unfinished = project.scratch / SETTINGS_FILE
-    with unfinished.open("w", encoding="utf-8") as stream:
-        stream.write(tomlkit.dumps(document))
-        stream.flush()
-        os.fsync(stream.fileno())
-    shutil.copymode(file, unfinished)
-    unfinished.replace(file)
+    with project.editing_settings("erased.salt", "erased.users") as document:
+        for written, source in zip(document.get("sources", ()), settings.sources, strict=True):
+            if source.user and (name := unicodedata.normalize("NFC", source.user.strip())) in ids:
+                # The source stays, so that a later export of the same person is known as theirs.
+                written["user"] = stand_in = f"erased-{erased.hash_of(name)[:16]}"
+                hashes.add(erased.hash_of(stand_in))
+        excluded = document.get("exclude", {}).get("users", ())
+        if any(name.strip() in ids for name in excluded):
+            document["exclude"]["users"] = [name for name in excluded if name.strip() not in ids]
+        # A release that knows nothing of erasure must refuse the file, not ask to drop the section.
+        document["format_version"] = FORMAT_VERSION
+        section = document.setdefault("erased", tomlkit.table())
+        section["salt"] = erased.salt
+        section["users"] = tomlkit.item(sorted(hashes)).multiline(True)
 
 
 def _mentions(project: Project, word: re.Pattern[str]) -> list[str]:

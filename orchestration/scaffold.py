@@ -9,7 +9,8 @@ from filelock import FileLock
 from earspan.errors import EarspanError
 from earspan.project import SETTINGS_FILE, Project
 from earspan.settings import Settings, Source
-from earspan.settings.file import from_assignments, render_settings, validated
+from earspan.settings.file import from_assignments, validated
+from earspan.settings.text import render_settings
 from earspan.sources.archives import Unpacker, unpacking
 from earspan.sources.discovery import parts_of, recognise
 from earspan.sources.folders import watching_folders
@@ -77,8 +78,8 @@ def init_project(
     if simulated and any(part.file.name == "assignments.csv" for part in parts):
         suggested.append(f"experiments.arm_order={list(ARMS)}")
     sources = [s.model_copy(update={"path": project_path(Path(s.path), root)}) for s in own + lent]
-    settings = from_assignments(Settings, [*suggested, *assignments])
-    settings = validated(Settings, dict(settings) | {"sources": sources}, "--borrow")
+    chosen = from_assignments(Settings, [*suggested, *assignments]).model_dump(exclude_unset=True)
+    settings = validated(Settings, chosen | {"sources": sources}, "--borrow")
     root.mkdir(parents=True, exist_ok=True)
     settings = watching_folders(Project(root, settings), paths)
     (root / SETTINGS_FILE).write_text(render_settings(settings), encoding="utf-8")

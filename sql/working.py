@@ -13,6 +13,7 @@ from earspan.sql.tables.bookkeeping import BOOKKEEPING
 def make_ready(project: Project) -> None:
     """What must come before anything is read or written. Call it under the project's lock."""
     refuse_newer(project)
+    project.upgrade_settings()
     finish_erasure(project)
 
 

@@ -1,6 +1,7 @@
 """Helpers for building small projects and looking at their tables."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -69,9 +70,11 @@ def simulated_project(folder, *settings, **dials):
 
 
 def change_setting(folder, old, new):
+    """Replace text in earspan.toml. A commented-out setting that has it comes into force."""
     file = folder / "earspan.toml"
     text = file.read_text()
     assert old in text
+    text = re.sub(rf"(?m)^#(?=\w)(?=.*{re.escape(old)})", "", text)
     file.write_text(text.replace(old, new))
 
 

@@ -52,8 +52,8 @@ def ui_stopped_midway(ground: Ground) -> Iterator[str]:
     """The sensor starts a run, the UI is stopped under it, and the next UI finishes the work."""
     with ground.copy() as folder:
         file = folder / "earspan.toml"
-        text = file.read_text().replace('by = "hand"', 'by = "sensor"')
-        file.write_text(text.replace("quiet_seconds = 60", "quiet_seconds = 1"))
+        text = file.read_text().replace('#by = "hand"', 'by = "sensor"')
+        file.write_text(text.replace("#quiet_seconds = 60", "quiet_seconds = 1"))
         with _ui(folder):
             _until(lambda: any(folder.glob(".earspan/running/*")), folder)
         ground.state_of(folder)

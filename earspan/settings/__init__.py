@@ -1,9 +1,12 @@
 """The contents of `earspan.toml`. Field descriptions become its comments and the docs."""
 
 import re
+from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
+from pydantic.fields import FieldInfo
+from pydantic_core import to_jsonable_python
 
 from earspan.settings.comparisons import Comparisons
 from earspan.settings.erased import Erased
@@ -16,9 +19,9 @@ from earspan.settings.refresh import Refresh
 from earspan.settings.section import Section
 from earspan.settings.sources import InputName, Reading, Source, Zone
 
-__all__ = ["FORMAT_VERSION", "Reading", "Section", "Settings", "Source"]
+__all__ = ["FORMAT_VERSION", "Reading", "Section", "Settings", "Source", "described_settings"]
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def _memory_size(size: str) -> str:
@@ -82,3 +85,15 @@ class Settings(Section):
         if reading.timezone == "project":
             return reading.model_copy(update={"timezone": self.timezone})
         return reading
+
+
+def described_settings(
+    section: Section, prefix: str = ""
+) -> Iterator[tuple[str, FieldInfo, object]]:
+    """Every setting's dotted key, field and value."""
+    for name, field in type(section).model_fields.items():
+        value = getattr(section, name)
+        if isinstance(value, Section):
+            yield from described_settings(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, field, to_jsonable_python(value)

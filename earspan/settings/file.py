@@ -1,31 +1,53 @@
 """Reading and writing `earspan.toml`, with errors that name the key."""
 
 import difflib
+import os
+import shutil
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-import tomlkit
 from pydantic import ValidationError
-from pydantic.fields import FieldInfo
-from pydantic_core import ErrorDetails, to_jsonable_python
+from pydantic_core import ErrorDetails
 
 from earspan.errors import EarspanError
-from earspan.settings import FORMAT_VERSION, Section, Settings, Source
+from earspan.settings import FORMAT_VERSION, Section, Settings, Source, described_settings
+from earspan.settings.upgrade import upgraded
 
 Model = TypeVar("Model", bound=Section)
 
 
 def read_settings(file: Path) -> Settings:
+    return validated(Settings, tomllib.loads(current_text(file)), str(file))
+
+
+def current_text(file: Path) -> str:
+    """As it reads in today's format, whichever format it has on disk."""
     try:
-        values = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        text = file.read_text(encoding="utf-8-sig")
+        version = tomllib.loads(text).get("format_version")
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise EarspanError(f"{file} is not valid UTF-8 TOML: {error}") from None
-    version = values.get("format_version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise EarspanError(f"{file} is from a newer Earspan (format {version}). Upgrade Earspan.")
-    return validated(Settings, values, str(file))
+    return upgraded(text, version)
+
+
+def replace_text(file: Path, text: str) -> None:
+    """In one step. The file keeps its mode, and a link to it stays a link."""
+    file = file.resolve()
+    unfinished = file.with_name(f".{file.name}.new")
+    unfinished.unlink(missing_ok=True)
+    try:
+        with unfinished.open("w", encoding="utf-8") as stream:
+            shutil.copymode(file, unfinished)
+            stream.write(text)
+            stream.flush()
+            os.fsync(stream.fileno())
+        unfinished.replace(file)
+    finally:
+        unfinished.unlink(missing_ok=True)
 
 
 def from_assignments(model: type[Model], assignments: Iterable[str]) -> Model:
@@ -44,33 +66,6 @@ def from_assignments(model: type[Model], assignments: Iterable[str]) -> Model:
         except tomllib.TOMLDecodeError:
             table[name] = text  # a bare word, as people type it in a shell
     return validated(model, values, "--set")
-
-
-def described_settings(
-    section: Section, prefix: str = ""
-) -> Iterator[tuple[str, FieldInfo, object]]:
-    """Every setting's dotted key, field and value."""
-    for name, field in type(section).model_fields.items():
-        value = getattr(section, name)
-        if isinstance(value, Section):
-            yield from described_settings(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, field, to_jsonable_python(value)
-
-
-def render_settings(settings: Settings) -> str:
-    """A commented file with every value spelled out, so that new defaults change no project."""
-    document = tomlkit.document()
-    for key, field, value in described_settings(settings):
-        section, _, name = key.rpartition(".")
-        if key == "sources":
-            value = [source.model_dump(exclude_defaults=True) for source in settings.sources]
-        table = document.setdefault(section, tomlkit.table()) if section else document
-        if key in ("sources", "columns"):
-            table.add(tomlkit.nl())
-        table.add(tomlkit.comment(field.description or ""))
-        table.add(name, value)
-    return tomlkit.dumps(document)
 
 
 def validated(model: type[Model], values: dict[str, Any], origin: str) -> Model:
