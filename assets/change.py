@@ -17,7 +17,7 @@ from earspan.measures.stability import stability_summary
 from earspan.settings.comparisons import Comparisons
 from earspan.sql import writing
 from earspan.sql.database import scalar
-from earspan.sql.tables.study import CONTEXT_SHIFTS, STABILITY_DETAILS
+from earspan.sql.tables.stability import CONTEXT_SHIFTS, STABILITY_DETAILS
 
 Rows = Iterator[dict[str, object]]
 

@@ -1,4 +1,4 @@
-"""Channels, stability and change."""
+"""Channels, and the charts that the figures on change share with them."""
 
 from itertools import product
 
@@ -13,7 +13,7 @@ GROUPS = (
 )
 
 
-def _heat_maps(rows: Rows, x: tuple[str, str], y: tuple[str, str], shade: str) -> list[Spec]:
+def heat_maps(rows: Rows, x: tuple[str, str], y: tuple[str, str], shade: str) -> list[Spec]:
     panels = []
     top = max(c.column(rows, "share"))
     scale = {"range": ["#e3f0f8", "#003f66"], "domain": [0, top], "interpolate": "lab"}
@@ -47,7 +47,7 @@ def _channels(rows: Rows) -> Drawing:
     return Drawing(
         "Below the diagonal, organic listening is the broader; user by user, it is for "
         f"{first['_organic_broader']:.0%} by {MEASURE_NAMES[first['measure']]}.",
-        _heat_maps(
+        heat_maps(
             rows,
             ("organic", "Breadth of organic listening"),
             ("programmed", "Breadth of programmed listening"),
@@ -56,23 +56,7 @@ def _channels(rows: Rows) -> Drawing:
     )
 
 
-def _stability(rows: Rows) -> Drawing:
-    first = rows[0]
-    year = first["year"]
-    return Drawing(
-        "Users on the diagonal kept their place; the rank correlation by "
-        f"{MEASURE_NAMES[first['measure']]} is {first['_spearman']:.2f}"
-        + ("." if first["_complete"] else ", and a year is incomplete."),
-        _heat_maps(
-            rows,
-            ("earlier", f"Breadth in {year}"),
-            ("later", f"Breadth in {year + 1}"),
-            "Share of the column's users",
-        ),
-    )
-
-
-def _by_source(rows: Rows, x: Spec, none: float) -> list[Spec]:
+def by_source(rows: Rows, x: Spec, none: float) -> list[Spec]:
     y = c.category("source", grid=True)
     levels = c.distinct(rows, "level")
     channels = c.series("level", levels) if len(levels) > 1 else {}
@@ -88,7 +72,7 @@ def _by_source(rows: Rows, x: Spec, none: float) -> list[Spec]:
     ]
 
 
-def _clear_of(rows: Rows, field: str, none: float) -> tuple[int, int, int]:
+def clear_of(rows: Rows, field: str, none: float) -> tuple[int, int, int]:
     """Of the first measure's contexts: how many lie clearly above, clearly below, and in all."""
     own = c.having(rows, measure=rows[0]["measure"], level="context")
     above = sum(low > none for low in c.column(own, f"{field}_low"))
@@ -96,23 +80,12 @@ def _clear_of(rows: Rows, field: str, none: float) -> tuple[int, int, int]:
 
 
 def _contexts(rows: Rows) -> Drawing:
-    above, below, count = _clear_of(rows, "share", 0.5)
+    above, below, count = clear_of(rows, "share", 0.5)
     x = c.linear("share", "Users for whom organic is broader", "~%", domain=[0, 1])
     return Drawing(
         f"{by(rows[0]['measure'])}, {above} of {count} contexts are clearly narrower than organic "
         f"listening for most users, and {below} clearly broader.",
-        _by_source(rows, x, 0.5),
-    )
-
-
-def _shifts(rows: Rows) -> Drawing:
-    above, below, count = _clear_of(rows, "log_odds_ratio", 0)
-    year = rows[0]["year"]
-    return Drawing(
-        f"From {year} to {year + 1}, users who broadened by {MEASURE_NAMES[rows[0]['measure']]} "
-        f"moved clearly towards {above} of {count} contexts and away from {below}, against users "
-        "who narrowed" + ("." if rows[0]["_complete"] else "; a year is incomplete."),
-        _by_source(rows, c.spanning(rows, "log_odds_ratio", "Log odds ratio"), 0),
+        by_source(rows, x, 0.5),
     )
 
 
@@ -129,17 +102,4 @@ CONTEXTS = Figure(
     "Each context against the same users' other organic listening, at equal sample size. One "
     f"half is no gap. {INTERVALS}",
     _contexts,
-)
-STABILITY = Figure(
-    "stability",
-    "Breadth from one year to the next",
-    f"The latest pair of complete years, or else the pair with most users. {GROUPS}",
-    _stability,
-)
-SHIFTS = Figure(
-    "shifts",
-    "Through what do people broaden?",
-    "To the right, a source's share grew more among the quarter of users who broadened most than "
-    f"among the quarter who narrowed most. {INTERVALS}",
-    _shifts,
 )

@@ -2,11 +2,20 @@
 
 from earspan.sql import glossary as g
 from earspan.sql.schema import Column, EveryRow, Table, conserved
+from earspan.sql.tables import channels
+from earspan.sql.tables.study import (
+    SEGMENT,
+    SEGMENT_KEY,
+    inside_interval,
+    large_enough,
+    with_interval,
+)
 
 MEASURE = g.text(
     "measure", "The measure of breadth.", "gs_score", "herfindahl", "diversity_percentile"
 )
 EARLIER_YEAR = g.YEAR.meaning("The earlier of the two years.")
+COMPLETE = g.flag("complete", "Whether the data cover both periods in full.")
 
 PERIODS = Table(
     "periods",
@@ -75,5 +84,74 @@ STABILITY_TRANSITIONS = Table(
             "SELECT sum(users) FROM stability_transitions",
             "SELECT sum(users) FROM stability",
         ),
+    ),
+)
+
+STABILITY_DETAILS = Table(
+    "stability_details",
+    "segment, measure and pair of periods a year apart",
+    "Stability overall and at the extremes, beside the ceiling that noise sets.",
+    (
+        *SEGMENT,
+        MEASURE,
+        g.text("grain", "The kind of period.", "year", "month"),
+        Column("first_day", "DATE", "First day of the earlier period."),
+        COMPLETE,
+        g.USERS.meaning("Users with enough scorable streams in both periods."),
+        *with_interval(g.number("spearman", "Rank correlation between the periods.", -1, 1)),
+        *(
+            column
+            for end in ("narrowest", "broadest")
+            for column in with_interval(
+                g.share(
+                    f"{end}_stay", f"Share of the {end} tenth that is still in it; 0.1 is chance."
+                ).optional()
+            )
+        ),
+        g.count("reliability_users", "Those users whose sessions can be halved in both periods."),
+        *with_interval(
+            g.share(
+                "reliability",
+                "Split-half reliability: about what spearman would be if nobody changed.",
+            ).optional()
+        ),
+    ),
+    key=(*SEGMENT_KEY, "measure", "grain", "first_day"),
+    rules=(
+        large_enough(),
+        *map(inside_interval, ("spearman", "narrowest_stay", "broadest_stay", "reliability")),
+    ),
+)
+
+CONTEXT_SHIFTS = Table(
+    "context_shifts",
+    "segment, measure, pair of consecutive years and channel or context",
+    "Where the listening of users who broaden moves, against that of users who narrow. The groups "
+    "are chosen on half of the sessions and measured on the others.",
+    (
+        *SEGMENT,
+        channels.MEASURE,
+        EARLIER_YEAR,
+        COMPLETE,
+        g.text("level", "What source names.", "channel", "context"),
+        g.text("source", "The channel or context."),
+        g.count("broadening_users", "The quarter of users whose percentile of breadth rose most."),
+        g.count("narrowing_users", "The quarter whose percentile fell most."),
+        *(
+            g.share(f"{group}_{when}", f"Mean share of the {group} users' streams, {year} year.")
+            for group in ("broadening", "narrowing")
+            for when, year in (("before", "earlier"), ("after", "later"))
+        ),
+        *with_interval(
+            g.number("log_odds_ratio", "Positive if the share grew more among those who broaden.")
+        ),
+        g.number(
+            "raw_log_odds_ratio", "Chosen and measured on the same sessions, so noise inflates it."
+        ).optional(),
+    ),
+    key=(*SEGMENT_KEY, "measure", "year", "level", "source"),
+    rules=(
+        large_enough("least(broadening_users, narrowing_users)"),
+        inside_interval("log_odds_ratio"),
     ),
 )

@@ -2,14 +2,13 @@
 
 from earspan.sql import glossary as g
 from earspan.sql.schema import Column, EveryRow, Table
-from earspan.sql.tables import channels, stability
+from earspan.sql.tables import channels
 
 SEGMENT = (
     g.text("attribute", "The users attribute that is cut by; all for everyone."),
     g.text("segment", "Its value; unknown for users without one, all for everyone."),
 )
 SEGMENT_KEY = ("attribute", "segment")
-COMPLETE = g.flag("complete", "Whether the data cover both periods in full.")
 
 
 def with_interval(estimate: Column) -> tuple[Column, ...]:
@@ -89,73 +88,4 @@ CHANNEL_CONTRASTS = Table(
     ),
     key=(*SEGMENT_KEY, "measure", "level", "baseline", "compared", "grain", "first_day"),
     rules=(large_enough(), inside_interval("gap"), inside_interval("share")),
-)
-
-STABILITY_DETAILS = Table(
-    "stability_details",
-    "segment, measure and pair of periods a year apart",
-    "Stability overall and at the extremes, beside the ceiling that noise sets.",
-    (
-        *SEGMENT,
-        stability.MEASURE,
-        g.text("grain", "The kind of period.", "year", "month"),
-        Column("first_day", "DATE", "First day of the earlier period."),
-        COMPLETE,
-        g.USERS.meaning("Users with enough scorable streams in both periods."),
-        *with_interval(g.number("spearman", "Rank correlation between the periods.", -1, 1)),
-        *(
-            column
-            for end in ("narrowest", "broadest")
-            for column in with_interval(
-                g.share(
-                    f"{end}_stay", f"Share of the {end} tenth that is still in it; 0.1 is chance."
-                ).optional()
-            )
-        ),
-        g.count("reliability_users", "Those users whose sessions can be halved in both periods."),
-        *with_interval(
-            g.share(
-                "reliability",
-                "Split-half reliability: about what spearman would be if nobody changed.",
-            ).optional()
-        ),
-    ),
-    key=(*SEGMENT_KEY, "measure", "grain", "first_day"),
-    rules=(
-        large_enough(),
-        *map(inside_interval, ("spearman", "narrowest_stay", "broadest_stay", "reliability")),
-    ),
-)
-
-CONTEXT_SHIFTS = Table(
-    "context_shifts",
-    "segment, measure, pair of consecutive years and channel or context",
-    "Where the listening of users who broaden moves, against that of users who narrow. The groups "
-    "are chosen on half of the sessions and measured on the others.",
-    (
-        *SEGMENT,
-        channels.MEASURE,
-        stability.EARLIER_YEAR,
-        COMPLETE,
-        g.text("level", "What source names.", "channel", "context"),
-        g.text("source", "The channel or context."),
-        g.count("broadening_users", "The quarter of users whose percentile of breadth rose most."),
-        g.count("narrowing_users", "The quarter whose percentile fell most."),
-        *(
-            g.share(f"{group}_{when}", f"Mean share of the {group} users' streams, {year} year.")
-            for group in ("broadening", "narrowing")
-            for when, year in (("before", "earlier"), ("after", "later"))
-        ),
-        *with_interval(
-            g.number("log_odds_ratio", "Positive if the share grew more among those who broaden.")
-        ),
-        g.number(
-            "raw_log_odds_ratio", "Chosen and measured on the same sessions, so noise inflates it."
-        ).optional(),
-    ),
-    key=(*SEGMENT_KEY, "measure", "year", "level", "source"),
-    rules=(
-        large_enough("least(broadening_users, narrowing_users)"),
-        inside_interval("log_odds_ratio"),
-    ),
 )

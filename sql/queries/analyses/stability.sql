@@ -18,3 +18,42 @@ SELECT
         FROM stability
     )
 FROM lacks
+UNION ALL
+SELECT
+    'stability_details',
+    CASE WHEN NOT EXISTS (FROM stability_details) THEN coalesce(no_times, no_breadth, format(
+        'No two years, or months a year apart, share {} users, of differing breadth, with {} '
+            || 'scorable streams in each.',
+        getvariable('comparisons_min_group_size'),
+        getvariable('comparisons_min_streams'))) END,
+    (
+        SELECT format(
+            'Pairs of years: {}. Pairs of months a year apart: {}.',
+            count(DISTINCT first_day) FILTER (grain = 'year'),
+            count(DISTINCT first_day) FILTER (grain = 'month'))
+        FROM stability_details
+    )
+FROM lacks
+UNION ALL
+SELECT
+    'context_shifts',
+    CASE WHEN NOT EXISTS (FROM context_shifts) THEN coalesce(
+        no_times,
+        no_breadth,
+        CASE WHEN (SELECT count(*) FROM contexts WHERE plays > 0) < 2
+            THEN 'It needs streams in more than one context.'
+        END,
+        format(
+            'No two consecutive years have {} users who broaden and {} who narrow, each a quarter '
+                || 'of those with two sessions and {} scorable streams in both.',
+            getvariable('comparisons_min_group_size'),
+            getvariable('comparisons_min_group_size'),
+            getvariable('comparisons_min_streams'))) END,
+    (
+        SELECT format(
+            'Pairs of years: {}, with up to {:,} users who broaden.',
+            count(DISTINCT year),
+            max(broadening_users))
+        FROM context_shifts
+    )
+FROM lacks
