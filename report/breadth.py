@@ -1,78 +1,99 @@
 """How broadly users listen."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
-from earspan.report import audiences, narrowness
+from earspan.report import audiences, coverage, narrowness
 from earspan.report.wording import Sentence, median_of, sample
 from earspan.sql.database import Connection, one_row, scalar
 
-READS = ("dataset", "user_diversity", "user_level_diversity", *narrowness.READS, *audiences.READS)
+READS = ("dataset", *coverage.READS, *narrowness.READS, *audiences.READS)
 
 
 def sentences(db: Connection) -> Iterator[Sentence]:
-    yield from _by_level(db)
-    yield from _by_tags(db)
-    yield from _by_vectors(db)
+    yield from _medians(db)
     yield from narrowness.sentences(db)
     yield from audiences.sentences(db)
 
 
-def _sample(db: Connection, median: dict[str, Any], style: str) -> str:
-    """On one person's page, what counts is their plays."""
-    users, plays = one_row(db, "SELECT users, plays FROM dataset")
-    return sample(median, "median", style, f"{plays:,} plays" if users == 1 else None)
+def _medians(db: Connection) -> Iterator[Sentence]:
+    """Over users with enough scorable streams, as one play is always as narrow as can be."""
+    users = scalar(db, "SELECT users FROM dataset")
+    fewest = scalar(db, "SELECT getvariable('comparisons_min_streams')")
+    nobody = "This user does not have" if users == 1 else "No user has"
+    too_few = f"{nobody} {fewest:,} {{}} (comparisons.min_streams), so {{}} is not given."
+    if scalar(db, "SELECT coalesce(max(plays), 0) FROM user_diversity") < fewest:
+        yield Sentence(too_few.format("plays", "breadth"), users)
+        return
+    for label, (measure, style, describe) in HEADLINES.items():
+        reach = coverage.coverage_of(db, label)
+        if not reach.of_all_plays or (label == "item" and _items_are_artists(db)):
+            continue
+        plays = "plays" if label == "item" else f"plays with a known {label}"
+        covered = f"{label}s cover {_share(reach.of_all_plays)} of plays"
+        source = f"({coverage.SCORED[label]}) WHERE scorable >= {fewest}"
+        row = median_of(db, measure, source)
+        if not reach.suffices:
+            if reach.of_all_plays >= coverage.LEAST_COVERAGE:
+                covered += f", but {_share(reach.of_median_user or 0)} of the median user's"
+            text = f"Breadth by {label}s is not given: {covered}, too few to speak for the rest."
+            yield Sentence(text, users)
+        elif not row["users"]:
+            yield Sentence(too_few.format(plays, f"breadth by {label}s"), users)
+        else:
+            size = f"{row['users']:,}"
+            if users == 1:
+                size = f"{scalar(db, f'SELECT scorable FROM {source}'):,.0f} plays"
+            elif short := users - scalar(db, f"SELECT count(*) FROM {source}"):
+                size += f", leaving out {short:,} with fewer than {fewest:,} {plays}"
+            basis = sample(row, "median", style, size) + ("" if label == "item" else f"; {covered}")
+            who = "This user" if users == 1 else "The median user"
+            found = _Headline(who, label, f"{row['median']:{style}}", basis, source)
+            yield Sentence(describe(db, found), row["users"])
 
 
-def _by_level(db: Connection) -> Iterator[Sentence]:
-    said = None
-    for level in ("artist", "item"):
-        source = f"user_level_diversity WHERE level = '{level}'"
-        row = median_of(db, "herfindahl", source)
-        different = scalar(db, f"SELECT median(richness) FROM {source}")
-        # In some sources, an item is an artist.
-        figures = (row["users"], different, round(row["median"] or 0, 1))
-        if (users := row["users"]) and figures != said:
-            said = figures
-            yield Sentence(
-                f"{'This' if users == 1 else 'The median'} user played {different:,.0f} different "
-                f"{level}s, as broadly as {row['median']:,.1f} played equally often "
-                f"({_sample(db, row, ',.1f')}).",
-                users,
-            )
+def _share(share: float) -> str:
+    return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
-def _by_tags(db: Connection) -> Iterator[Sentence]:
-    tags = median_of(db, "herfindahl", "user_diversity")
-    if users := tags["users"]:
-        coverage = scalar(db, "SELECT tag_coverage FROM dataset")
-        yield Sentence(
-            f"{'This' if users == 1 else 'The median'} user's listening spreads over "
-            f"{tags['median']:.1f} effective tags ({_sample(db, tags, '.1f')}; tags cover "
-            f"{coverage:.0%} of plays).",
-            users,
-        )
-    # One user's links, rewired, are their own again.
-    ratio = median_of(db, "herfindahl_calibrated", "user_diversity")
-    if ratio["users"] > 1:
-        yield Sentence(
-            f"The median user has {ratio['median']:.2f} times the tag diversity that the same "
-            f"play counts would give on items dealt at random ({sample(ratio, 'median', '.2f')}).",
-            ratio["users"],
-        )
+def _items_are_artists(db: Connection) -> bool:
+    """As in some sources, but for a few namesakes."""
+    total = "SELECT coalesce(sum(richness), 0) FROM user_level_diversity WHERE level = '{}'"
+    return bool(scalar(db, total.format("artist")) > 0.99 * scalar(db, total.format("item")))
 
 
-def _by_vectors(db: Connection) -> Iterator[Sentence]:
-    score = median_of(db, "gs_score", "user_diversity")
-    if users := score["users"]:
-        coverage = scalar(db, "SELECT vector_coverage FROM dataset")
-        tenths = "SELECT quantile_cont(gs_score, [0.1, 0.9]) FROM user_diversity"
-        ((low, high),) = one_row(db, tenths)
-        spread = f" The middle 80% of users lie between {low:.2f} and {high:.2f}."
-        yield Sentence(
-            ("This user's" if users == 1 else "The median")
-            + f" GS-score is {score['median']:.2f}, where 1 is narrowest "
-            f"({_sample(db, score, '.2f')}; vectors cover {coverage:.0%} of plays)."
-            + (spread if users >= 10 else ""),
-            users,
-        )
+class _Headline(NamedTuple):
+    who: str
+    label: str
+    median: str
+    basis: str
+    # The users that it describes, as what follows FROM.
+    source: str
+
+
+def _by_level(db: Connection, found: _Headline) -> str:
+    different = scalar(db, f"SELECT median(richness) FROM {found.source}")
+    return (
+        f"{found.who} played {different:,.0f} different {found.label}s, as broadly as "
+        f"{found.median} played equally often ({found.basis})."
+    )
+
+
+def _by_tags(_: Connection, found: _Headline) -> str:
+    return f"{found.who}'s listening spreads over {found.median} effective tags ({found.basis})."
+
+
+def _by_vectors(db: Connection, found: _Headline) -> str:
+    tenths = f"SELECT count(gs_score), quantile_cont(gs_score, [0.1, 0.9]) FROM {found.source}"
+    users, (low, high) = one_row(db, tenths)
+    return f"{found.who}'s GS-score is {found.median}, where 1 is narrowest ({found.basis})." + (
+        f" The middle 80% of users lie between {low:.2f} and {high:.2f}." if users >= 10 else ""
+    )
+
+
+HEADLINES = {
+    "artist": ("herfindahl", ",.1f", _by_level),
+    "item": ("herfindahl", ",.1f", _by_level),
+    "tag": ("herfindahl", ".1f", _by_tags),
+    "vector": ("gs_score", ".2f", _by_vectors),
+}

@@ -2,11 +2,16 @@
 
 from collections.abc import Iterator
 
+from earspan.report import coverage
+from earspan.report.figures.listener import YEARS
 from earspan.report.wording import Sentence
 from earspan.sql import files
 from earspan.sql.database import Connection, records, scalar
 
-READS = ("dataset", "exposure", "interactions", "items", "periods", "user_year_level_diversity")
+READS = (
+    *("dataset", "exposure", "interactions", "items", "periods", "user_year_level_diversity"),
+    *coverage.READS,
+)
 
 
 def sentences(db: Connection) -> Iterator[Sentence]:
@@ -16,7 +21,7 @@ def sentences(db: Connection) -> Iterator[Sentence]:
 
 
 def _over_the_years(db: Connection) -> Iterator[str]:
-    rows = records(db, files.query("report/listener_years"))
+    rows = records(db, YEARS.standalone_query(db))
     years = [row for row in rows if row["level"] == rows[0]["level"]]
     whole = [row for row in years if row["complete"]]
     # Part of a year holds less change of taste, so it looks narrower even at equal sample size.
@@ -25,11 +30,11 @@ def _over_the_years(db: Connection) -> Iterator[str]:
         least, *_, most = sorted(years, key=lambda row: row["effective"])
         size = scalar(db, "SELECT getvariable('diversity_sample_size')")
         yield (
-            f"At equal sample size ({size:,} streams), {most['year']} was the broadest year, with "
-            f"{most['effective']:.1f} effective {most['level']}s, and {least['year']} the "
-            f"narrowest, with {least['effective']:.1f} (of {len(years)} "
+            f"At equal sample size ({size:,} streams), the effective number of {most['level']}s "
+            f"was lowest in {least['year']}, at {least['effective']:.1f}, and highest in "
+            f"{most['year']}, at {most['effective']:.1f} (of {len(years)} "
             f"{'complete years' if years is whole else 'years, not all complete'}; "
-            f"n = {most['plays']:,} and {least['plays']:,} plays)."
+            f"n = {least['plays']:,} and {most['plays']:,} plays)."
         )
 
 
@@ -45,11 +50,13 @@ def _discovery(db: Connection) -> Iterator[str]:
 
 
 def _top_artist(db: Connection) -> Iterator[str]:
+    if not coverage.coverage_of(db, "artist").suffices:
+        return
     artists = files.query("report/listener_artists")
     top = f"FROM ({artists}) WHERE year IS NULL AND share < 1 ORDER BY plays DESC, artist LIMIT 1"
     for row in records(db, top):
         yield (
-            "The most played artist, {artist}, has {share:.0%} of plays. Without them, the "
-            "effective number of artists would be {effective_without:,.1f} in place of "
-            "{effective:,.1f} (n = {all_plays:,} plays with an artist)."
+            "The most played artist, {artist}, has {share:.0%} of plays with a known artist. "
+            "Without them, the effective number of artists would be {effective_without:,.1f} in "
+            "place of {effective:,.1f} (n = {all_plays:,} plays)."
         ).format(**row)

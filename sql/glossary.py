@@ -55,7 +55,11 @@ DIVERSITY = tuple(
         number("herfindahl", "Order 2: 1 / the sum of squared probabilities. High is broad.", 1),
         number("berger_parker", "Order infinity: 1 / the largest probability.", 1),
         number("herfindahl_expected", "Herfindahl diversity with links rewired at random.", 1),
-        number("herfindahl_calibrated", "herfindahl / herfindahl_expected.", 0),
+        number(
+            "herfindahl_calibrated",
+            "herfindahl / herfindahl_expected. It is not centred on 1 where all users are alike.",
+            0,
+        ),
     )
 )
 

@@ -54,7 +54,7 @@ class Figure:
 
     def drawn(self, db: Connection, floor: int, simulated: bool) -> Drawn | None:
         """None if there is nothing to draw, and no spec if all that there is is withheld."""
-        query = self._standalone_query(db)
+        query = self.standalone_query(db)
         found = records(db, query)
         rows = [_plain(row) for row in found if row["users"] >= floor]
         left_out = len(found) - len(rows)
@@ -72,7 +72,7 @@ class Figure:
         spec = whole_spec(title, drawing.reading, rows, drawing.panels, drawing.columns)
         return Drawn(query, drawing.reading, note, spec)
 
-    def _standalone_query(self, db: Connection) -> str:
+    def standalone_query(self, db: Connection) -> str:
         """With values in place of variables, so that it runs in any DuckDB client."""
         query = files.query(self._file).strip()
         return re.sub(r"getvariable\('(\w+)'\)", lambda name: self._value(db, name[1]), query)

@@ -1,5 +1,6 @@
 """One person's listening."""
 
+from earspan.report.coverage import LEAST_COVERAGE
 from earspan.report.figures import charts as c
 from earspan.report.figures.charts import Rows, Spec
 from earspan.report.figures.figure import Drawing, Figure, rank_correlation
@@ -99,7 +100,7 @@ def _top_artists(rows: Rows) -> Drawing:
     top = c.having(rows, year=None)
     return Drawing(
         f"These {len(top)} have {sum(c.column(top, 'share')):.0%} of the plays with an artist.",
-        [_bars(top, "artist", "Share of plays")],
+        [_bars(top, "artist", "Share of plays with an artist")],
         rows=[{name: row[name] for name in ("artist", "plays", "share")} for row in top],
     )
 
@@ -117,7 +118,7 @@ def _artists_by_year(rows: Rows) -> Drawing | None:
     tiles = c.layer("rect", {"stroke": "white"}, x=_year(), y=c.category("artist"), color=colour)
     return Drawing(
         f"The strongest hold was that of {peak['artist']}, with {peak['share']:.0%} of the plays "
-        f"of {peak['year']}.",
+        f"with an artist in {peak['year']}.",
         [c.panel(None, tiles, height=19 * len(by_peak))],
         rows=cells,
     )
@@ -134,17 +135,20 @@ SAMPLES = (
     "Each value is the mean over samples of {diversity_sample_size} streams, drawn in whole "
     "sessions, so listening more does not by itself look broader."
 )
+COVERED = {"least_coverage": LEAST_COVERAGE}
 YEARS = Figure(
     "listener_years",
     "Breadth over the years, at equal sample size",
     f"{SAMPLES} A hollow point is an incomplete year.",
     _years,
+    variables=COVERED,
 )
 MONTHS = Figure(
     "listener_months",
     "Breadth month by month",
     f"{SAMPLES} A month with fewer streams has no point.",
     _months,
+    variables=COVERED,
 )
 DISCOVERY = Figure(
     "listener_discovery",
@@ -160,6 +164,7 @@ WITH_DISCOVERY = Figure(
     "Each point is a month. Repeats narrow a sample by definition, so expect some slope.",
     _with_discovery,
     "listener_months",
+    COVERED,
 )
 TOP_ARTISTS = Figure(
     "listener_top_artists",

@@ -9,8 +9,12 @@ from earspan.report.figures.labels import labels
 from earspan.report.figures.volume import MODELS
 
 KINDS = ("style", "generic", "mixed", "unlabelled")
-RAW, CALIBRATED = "Effective number of listeners", "Ratio to a random audience"
+RAW, CALIBRATED = "Effective number of listeners", "Calibrated diversity"
 OF_KINDS = "The default kinds of tag are model-labelled."
+NO_TEST = (
+    "Even where all users are alike, the ratio is not centred on 1, differs between tags and can "
+    "slope with volume."
+)
 POPULAR = 25
 
 
@@ -41,10 +45,9 @@ def _only(rows: Rows, *names: str) -> Rows:
 def _against_volume(rows: Rows) -> Drawing:
     """The popular tags come first, so they get labels; drawn last, they lie on top."""
     x = _axis(rows, "volume", "Plays of the tag's items")
-    raw, calibrated = (rank_correlation(rows, "volume", y) for y in ("herfindahl", "calibrated"))
     return Drawing(
         f"Over these {len(rows):,} tags, the rank correlation of audience diversity with volume is "
-        f"{raw} raw and {calibrated} calibrated.",
+        f"{rank_correlation(rows, 'volume', 'herfindahl')} before calibration.",
         [
             _scatter("Raw", rows, x, _axis(rows, "herfindahl", RAW), 320),
             _scatter("Calibrated", rows, x, _axis(rows, "calibrated", CALIBRATED), 320),
@@ -56,9 +59,10 @@ def _against_volume(rows: Rows) -> Drawing:
 def _popular(rows: Rows) -> Drawing:
     shown = sorted(rows[:POPULAR], key=lambda row: -row["calibrated"])
     y, height = c.category("tag", grid=True), 17 * len(shown)
+    audiences = c.column(shown, "herfindahl")
     return Drawing(
-        f"With volume allowed for, “{shown[0]['tag']}” has the broadest audience of these, and "
-        f"“{shown[-1]['tag']}” the narrowest.",
+        f"These tags have from {min(audiences):,.1f} to {max(audiences):,.1f} effective listeners, "
+        "and are in the order of their calibrated values.",
         [
             c.panel(title, c.layer("point", {"size": 70}, x=x, y=y, **_kinds(shown)), height=height)
             for title, x in (
@@ -74,8 +78,8 @@ def _richness(rows: Rows) -> Drawing:
     x = _axis(rows, "users", "Richness: listeners reached")
     y = _axis(rows, "berger_parker", "Berger-Parker diversity")
     return Drawing(
-        f"Their rank correlation is {rank_correlation(rows, 'users', 'berger_parker')}; a tag "
-        "at the lower right reaches many people, but one of them dominates it.",
+        f"Their rank correlation is {rank_correlation(rows, 'users', 'berger_parker')}; the lower "
+        "a tag lies, the larger the share of its heaviest listener.",
         [_scatter(None, rows, x, y, 320)],
         rows=_only(rows[::-1], "berger_parker"),
     )
@@ -84,16 +88,13 @@ def _richness(rows: Rows) -> Drawing:
 def _null_models(rows: Rows) -> Drawing:
     models = [model for model in list(MODELS)[1:] if len(c.column(rows, model)) == len(rows)]
     x = _axis(rows, "volume", "Plays of the tag's items")
-    listed = ", ".join(
-        f"{rank_correlation(rows, 'volume', model)} ({MODELS[model].lower()})" for model in models
-    )
     dots = {"size": 16, "opacity": 0.45}
     return Drawing(
-        f"After calibration, the rank correlation with volume is {listed}.",
+        f"Each panel divides the audience diversity of {len(rows):,} tags by that of a model.",
         [
             c.panel(
                 MODELS[model],
-                c.layer("point", dots, x=x, y=_axis(rows, model, "Observed / expected")),
+                c.layer("point", dots, x=x, y=_axis(rows, model, "Observed / model")),
                 height=170,
             )
             for model in models
@@ -120,14 +121,15 @@ TAGS_BY_VOLUME = Figure(
     "tags_by_volume",
     "The diversity of tags' audiences against volume",
     "Calibration divides Herfindahl diversity by what it would be with listeners' links rewired "
-    f"at random. All axes are logarithmic. {OF_KINDS}",
+    f"at random. {NO_TEST} All axes are logarithmic. {OF_KINDS}",
     _against_volume,
     "tags",
 )
 POPULAR_TAGS = Figure(
     "popular_tags",
     "Popular tags, raw and calibrated",
-    f"Up to {POPULAR} tags on the most items, those with a kind first. {OF_KINDS}",
+    f"Up to {POPULAR} tags on the most items, those with a kind first. Calibration divides by the "
+    f"diversity of rewired links. {NO_TEST} {OF_KINDS}",
     _popular,
     "tags",
 )
@@ -148,6 +150,6 @@ TAG_RICHNESS = Figure(
 TAG_NULL_MODELS = Figure(
     "tag_null_models",
     "Tags calibrated under each null model",
-    "A model that accounts for volume leaves no slope. All axes are logarithmic.",
+    f"{NO_TEST} All axes are logarithmic.",
     _null_models,
 )

@@ -1,5 +1,6 @@
 """How breadth is spread over users."""
 
+from earspan.report.coverage import LEAST_COVERAGE
 from earspan.report.figures import charts as c
 from earspan.report.figures.charts import Rows, Spec
 from earspan.report.figures.figure import Drawing, Figure
@@ -12,8 +13,13 @@ ORDERS = {
 }
 GS_AXIS = "GS-score (1 is narrowest)"
 TAILS = (
-    "A wide bar pools small bins, at their mean height. The outermost 0.5% of users at each end "
-    "count in the end bars."
+    "Users with fewer than {comparisons_min_streams} plays that can be scored are left out. A wide "
+    "bar pools small bins, at their mean height. The outermost 0.5% of users at each end count in "
+    "the end bars."
+)
+BY_TAGS, BY_VECTORS = (
+    {"coverage": column, "least_coverage": LEAST_COVERAGE}
+    for column in ("tag_coverage", "vector_coverage")
 )
 
 
@@ -37,8 +43,7 @@ def _orders(rows: Rows) -> Drawing:
 
 def _gs_scores(rows: Rows) -> Drawing:
     return Drawing(
-        f"The median GS-score is {rows[0]['_median']:.2f}; generalists are to the left, and "
-        "specialists to the right.",
+        f"The median GS-score is {rows[0]['_median']:.2f}; higher scores are narrower.",
         [_histogram(None, GS_AXIS, "gs_score")],
     )
 
@@ -77,7 +82,7 @@ USER_ORDERS = Figure(
     f"Higher orders give rare tags less weight. {TAILS}",
     _orders,
     "histograms",
-    {"measures": list(ORDERS)},
+    {"measures": list(ORDERS), **BY_TAGS},
 )
 GS_SCORES = Figure(
     "gs_scores",
@@ -85,21 +90,23 @@ GS_SCORES = Figure(
     f"The GS-score is the mean cosine between a user's plays and their centre. {TAILS}",
     _gs_scores,
     "histograms",
-    {"measures": ["gs_score"]},
+    {"measures": ["gs_score"], **BY_VECTORS},
 )
 GS_BY_ACTIVITY = Figure(
     "gs_by_activity",
     "GS-score by activity",
-    f"Users are in groups of about equal size. {BANDS} Few plays make a score look narrow.",
+    f"Users are in groups of about equal size. {BANDS} Few plays make a score look narrow, "
+    "so it falls with activity even where all users are alike.",
     _by_activity,
     "quantile_bands",
-    {"across": "plays", "measure": "gs_score"},
+    {"across": "plays", "measure": "gs_score", **BY_VECTORS},
 )
 USER_RICHNESS = Figure(
     "user_richness",
     "Richness against Berger-Parker, for users",
-    "Richness counts every tag reached; Berger-Parker is 1 / the largest tag's share. " + BANDS,
+    "Richness counts every tag reached; Berger-Parker is 1 / the largest tag's share. Both grow "
+    f"with plays. {BANDS}",
     _richness,
     "quantile_bands",
-    {"across": "richness", "measure": "berger_parker"},
+    {"across": "richness", "measure": "berger_parker", **BY_TAGS},
 )

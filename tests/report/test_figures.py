@@ -60,7 +60,9 @@ def test_histograms_count_every_user_where_they_are(crowd):
         crowd, "SELECT query FROM report WHERE name IN ('user_orders', 'gs_scores')"
     ):
         for measure, bars in frame(crowd, query).groupby("measure"):
-            inner = np.searchsorted(bars.bin_from[1:] - 1e-9, users[measure].astype(float), "right")
+            coverage = users["vector_coverage" if measure == "gs_score" else "tag_coverage"]
+            scores = users[measure][(users.plays * coverage).round() >= 10].astype(float)
+            inner = np.searchsorted(bars.bin_from[1:] - 1e-9, scores, "right")
             assert list(np.bincount(inner)) == list(bars.users)
             assert bars.users.min() >= FLOOR
             assert np.ptp(bars._height * (bars.bin_to - bars.bin_from) / bars.share) < 1e-9
@@ -89,7 +91,7 @@ def test_one_persons_fixation_is_found(person):
     shares, others = plays.value_counts(normalize=True), plays[plays != "Marl"]
     without = 1 / (others.value_counts(normalize=True) ** 2).sum()
     said = value(person, "SELECT string_agg(text, ' ') FROM report WHERE NOT withheld")
-    assert "and 2021 the narrowest" in said
+    assert "artists was lowest in 2021" in said
     assert f"Marl, has {shares['Marl']:.0%} of plays" in said
     assert f"would be {without:.1f} in place of {1 / (shares**2).sum():.1f}" in said
     assert data(person, "listener_discovery").groupby("period").share.sum().to_list() == (
