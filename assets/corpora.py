@@ -1,102 +1,131 @@
 """Choosing what to train on: playlists, else sessions, else each user's items."""
 
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pyarrow.parquet as pq
+from pandas.util import hash_array
 
 from earspan.assets import graph, walks
-from earspan.assets.shards import Shards, read_parquet
+from earspan.assets.shard_files import read_streams, where
+from earspan.assets.shards import Shards
 from earspan.assets.step import Build
-from earspan.measures.word2vec import Corpus, StreamedCorpus
+from earspan.measures.arrays import Floats, Integers, run_numbers, run_starts
+from earspan.measures.corpus import Corpus
 from earspan.sql import files
-from earspan.sql.database import literal
+from earspan.sql.database import scalar
 
+READS = ("interactions", "playlists", "items", "fit_items")
 FEWEST_ITEMS, FEWEST_TOKENS = 50, 1000
-# A corpus from listening must reach this share of the plays that the best one reaches.
+# A corpus must reach this share of the plays that the best one reaches.
 ENOUGH_COVERAGE = 0.8
-TOKENS_AT_A_TIME = 1_000_000
+# A larger corpus is sampled down to so many tokens, or so many per item if that is more.
+MOST_TOKENS, TOKENS_PER_ITEM = 4_000_000, 20
 
 
 @dataclass(frozen=True)
 class Choice:
     origin: str
-    corpus: StreamedCorpus
+    corpus: Corpus
     item_ids: np.ndarray
+    plays: Floats
+    # What stands for each item in the corpus: its own index, or a number for its artist.
+    token: Integers
+    level: str = "item"
 
     def is_large_enough(self) -> bool:
-        items = np.count_nonzero(self.corpus.counts)
-        return bool(items >= FEWEST_ITEMS and self.corpus.tokens >= FEWEST_TOKENS)
+        return len(self.corpus) >= FEWEST_TOKENS and self._learned().sum() >= FEWEST_ITEMS
+
+    def coverage(self) -> float:
+        return float(self.plays[self._learned()[self.token]].sum() / max(self.plays.sum(), 1))
+
+    def _learned(self) -> np.ndarray:
+        return np.bincount(self.corpus.item, minlength=len(self.token)) > 0
 
 
-@contextmanager
-def chosen_corpus(build: Build) -> Iterator[Choice | None]:
-    """None if every corpus is too small. It is read from a file that lasts as long as the block."""
-    folder = build.staging.derived_folder / "corpora"
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        playlists = _from_playlists(build, folder)
-        yield playlists if playlists.is_large_enough() else _best_from_listening(build, folder)
-    finally:
-        shutil.rmtree(folder)
+def chosen_corpus(build: Build) -> Choice | None:
+    """None if every corpus is too small."""
+    return _first_good(_from_playlists(build)) or _first_good(_from_listening(build))
 
 
-def _from_playlists(build: Build, folder: Path) -> Choice:
-    build.db.execute(
-        "CREATE OR REPLACE TEMP TABLE corpus_items AS SELECT item_id, "
-        "row_number() OVER (ORDER BY item_id) - 1 AS item_index FROM playlists GROUP BY item_id"
-    )
-    ids = graph.arrays(build, "SELECT item_id FROM corpus_items ORDER BY item_index")["item_id"]
-    return _choice(build, folder / "playlists", ids, files.query("corpus/playlists"))
+def _first_good(choices: Iterator[Choice]) -> Choice | None:
+    tried = []
+    for choice in filter(Choice.is_large_enough, choices):
+        tried.append(choice)
+        if choice.coverage() >= ENOUGH_COVERAGE:
+            break
+    best = max(map(Choice.coverage, tried), default=0)
+    return next((choice for choice in tried if choice.coverage() >= ENOUGH_COVERAGE * best), None)
 
 
-def _best_from_listening(build: Build, folder: Path) -> Choice | None:
+def _from_playlists(build: Build) -> Iterator[Choice]:
+    if not scalar(build.db, "SELECT count(*) FROM playlists"):
+        return
+    build.temporary("corpus_items", "corpus/items")
+    items = graph.arrays(build, "FROM corpus_items ORDER BY item_index")
+    rows = graph.arrays(build, files.query("corpus/playlists"), _share(build, items["entries"]))
+    corpus = Corpus(rows["sequence"], rows["item"], rows["sequence"])
+    choice = Choice("playlists", corpus, items["item_id"], items["plays"], items["item_index"])
+    yield from _at_each_level(build, choice, lambda: items["artist_index"])
+
+
+def _from_listening(build: Build) -> Iterator[Choice]:
     shards = Shards(build)
     if not shards.files:
-        return None
-    plays, tried = walks.item_totals(shards).plays, []
-    for choice in filter(Choice.is_large_enough, _from_listening(shards, folder)):
-        coverage = plays[choice.corpus.counts > 0].sum() / plays.sum()
-        tried.append((choice, coverage))
-        if coverage >= ENOUGH_COVERAGE:
-            break
-    best = max((coverage for _, coverage in tried), default=0)
-    return next((choice for choice, coverage in tried if coverage >= ENOUGH_COVERAGE * best), None)
+        return
+    ids, totals = shards.ids("item").to_numpy(), walks.item_totals(shards)
+    dated = "SELECT count(*) FROM interactions WHERE plays > 0 AND played_at IS NOT NULL"
+    for origin, read, tokens in (
+        ("sessions", _sessions, scalar(build.db, dated)),
+        ("user_items", _user_items, totals.listeners.sum()),
+    ):
+        if tokens:
+            share = _share(build, totals.listeners, tokens)
+            parts = shards.map(partial(read, share), f"reading {origin.replace('_', ' ')}")
+            corpus = Corpus(*np.hstack([*parts]))
+            choice = Choice(origin, corpus, ids, totals.plays, np.arange(len(ids)))
+            yield from _at_each_level(build, choice, shards.artists)
 
 
-def _from_listening(shards: Shards, folder: Path) -> Iterator[Choice]:
-    ids, contexts = shards.ids("item").to_numpy(), shards.contexts
-
-    def choice(origin: str, query_name: str, condition: str = "true") -> Choice:
-        streams = f"FROM {read_parquet(shards.files)} WHERE plays > 0 AND {condition}"
-        query = f"WITH streams AS ({streams}) {files.query(f'corpus/{query_name}')}"
-        return _choice(shards.build, folder / origin, ids, query)
-
-    # Trained on programmed streams, the space would be defined by the recommender it judges.
-    if ((contexts["channel"] == "programmed") & (contexts["plays"] > 0)).any():
-        yield choice("organic_sessions", "sessions", "side = 0")
-    yield choice("sessions", "sessions")
-    yield choice("user_items", "user_items")
+def _share(build: Build, listeners: Floats, tokens: float | None = None) -> float:
+    items = int(np.count_nonzero(listeners >= build.settings.embeddings.min_listeners))
+    return float(max(MOST_TOKENS, TOKENS_PER_ITEM * items) / (tokens or listeners.sum()))
 
 
-def _choice(build: Build, file: Path, ids: np.ndarray, query: str) -> Choice:
-    build.db.execute(f"COPY ({query}) TO {literal(str(file))} (FORMAT parquet)")
-    min_count = build.settings.embeddings.min_count
-    return Choice(file.name, StreamedCorpus(partial(_pieces, file), len(ids), min_count), ids)
+def _at_each_level(build: Build, raw: Choice, artists: Callable[[], Integers]) -> Iterator[Choice]:
+    """All songs take their artist's vector or none does: a mixture would make rare songs alike."""
+    fewest = build.settings.embeddings.min_count, build.settings.embeddings.min_listeners
+    yield replace(raw, corpus=raw.corpus.learnable(*fewest))
+    if ((artist := artists()) >= 0).any():
+        token = np.unique(np.where(artist >= 0, artist, -1 - raw.token), return_inverse=True)[1]
+        corpus = replace(raw.corpus, item=token[raw.corpus.item]).learnable(*fewest)
+        yield replace(raw, corpus=corpus, token=token, level="artist")
 
 
-def _pieces(file: Path) -> Iterator[Corpus]:
-    """Each ends with a whole sequence."""
-    held = np.zeros((2, 0), dtype=np.int64)
-    with pq.ParquetFile(file, pre_buffer=False) as stored:
-        for batch in stored.iter_batches(TOKENS_AT_A_TIME, use_threads=False):
-            rows = np.hstack([held, np.stack([batch["sequence"], batch["item"]])])
-            last = int(np.argmax(rows[0] == rows[0, -1]))
-            yield Corpus(*rows[:, :last])
-            held = rows[:, last:]
-    yield Corpus(*held)
+def _sessions(share: float, file: Path) -> Integers:
+    """A seeded share of a shard's sessions, of every channel, as the rows of a corpus."""
+    rows = read_streams(file, "user", "user_seed", "session", "time", "item")
+    rows = where(rows, rows["session"] >= 0)
+    starts = run_starts(rows["user"], rows["session"])
+    taken = _chance(rows["user_seed"][starts[:-1]], rows["time"][starts[:-1]]) < share
+    rows = where(rows, taken.repeat(np.diff(starts)))
+    # A shard lists streams of the same moment by item, which would make neighbours of like ids.
+    chance = _chance(rows["user_seed"] + rows["time"], rows["item"])
+    item = rows["item"][np.lexsort((chance, run_numbers(run_starts(rows["user"], rows["time"]))))]
+    return np.stack([(rows["user"] << 32) + rows["session"], item, rows["user"]])
+
+
+def _user_items(share: float, file: Path) -> Integers:
+    """Each item of a seeded share of a shard's users, once, in random order."""
+    rows = read_streams(file, "user", "user_seed", "item")
+    rows = where(rows, rows["user_seed"] < share * 2**32)
+    order = np.lexsort((_chance(rows["user_seed"], rows["item"]), rows["user"]))
+    user, item = rows["user"][order], rows["item"][order]
+    return np.stack([user, item, user])[:, run_starts(user, item)[:-1]]
+
+
+def _chance(seed: Integers, key: Integers) -> Floats:
+    """From 0 to 1, and the same for the same two numbers."""
+    return hash_array(hash_array(seed) + key.astype(np.uint64)) / 2.0**64

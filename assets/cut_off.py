@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import date
 
-from earspan.assets import embeddings
+from earspan.assets import corpora, embeddings
 from earspan.assets.step import Build
 from earspan.sql import files, writing
 from earspan.sql.database import identifier, scalar
@@ -13,7 +13,10 @@ from earspan.sql.tables.fit import ITEM_EMBEDDINGS
 # Which tags are kept depends on which items were played.
 _FROM_LISTENING = ("fit_items", "tag_vocabulary", "item_tags")
 _SOURCES = {table for name in _FROM_LISTENING for table in files.tables_read_by(name)}
-READS = (*sorted(_SOURCES - {*_FROM_LISTENING}), "playlists", "item_embeddings", "embedding_space")
+READS = (
+    *sorted((_SOURCES - {*_FROM_LISTENING}).union(corpora.READS)),
+    *("item_embeddings", "embedding_space"),
+)
 
 
 def before(build: Build, day: date) -> AbstractContextManager[str | None]:

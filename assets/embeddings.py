@@ -5,19 +5,16 @@ from dataclasses import asdict, dataclass, replace
 
 import pandas as pd
 
-from earspan.assets import graph
-from earspan.assets.corpora import FEWEST_ITEMS, FEWEST_TOKENS, Choice, chosen_corpus
+from earspan.assets import corpora, graph
+from earspan.assets.fit import METHOD_VERSION
 from earspan.assets.step import Build, Step
-from earspan.measures import word2vec
+from earspan.measures import training
 from earspan.measures.space import Space
 from earspan.sql import writing
 from earspan.sql.database import scalar
 from earspan.sql.tables.fit import EMBEDDING_SPACE, ITEM_EMBEDDINGS
 
-# Mean cosines. Training is repeated for longer while the space is bunched.
-BUNCHED, COLLAPSED = 0.5, 0.8
-LONGER_TRIES = 2
-# Given vectors, such as audio features, may well share a direction and still differ.
+# A mean cosine. Given vectors, such as audio features, may well share a direction and still differ.
 GIVEN_COLLAPSED = 0.99
 
 
@@ -25,9 +22,12 @@ GIVEN_COLLAPSED = 0.99
 class Verdict:
     origin: str | None = None
     items: int = 0
+    method: str | None = None
+    level: str | None = None
     tokens: int | None = None
     epochs: int | None = None
     mean_cosine: float | None = None
+    neighbour_accuracy: float | None = None
     reason: str | None = None
 
 
@@ -51,53 +51,60 @@ def _judge_given(build: Build) -> Verdict:
     return replace(verdict, reason=reason)
 
 
-def train(build: Build) -> tuple[Verdict, pd.DataFrame]:
+def train(build: Build, method: str | None = None) -> tuple[Verdict, pd.DataFrame]:
     """Rows for item_embeddings. There are none if the verdict has a reason against them."""
-    with chosen_corpus(build) as choice:
-        return _train_on(build, choice)
-
-
-def _train_on(build: Build, choice: Choice | None) -> tuple[Verdict, pd.DataFrame]:
     settings = build.settings.embeddings
+    method = method or settings.method
+    choice = corpora.chosen_corpus(build)
     if choice is None:
         return Verdict(
-            reason=f"There is too little to train vectors on: it takes {FEWEST_ITEMS} items seen "
-            f"{settings.min_count} times each, and {FEWEST_TOKENS:,} entries in all. Add "
-            "playlists, more listening or an item_vectors file."
+            reason=f"There is too little to train vectors on: it takes {corpora.FEWEST_ITEMS} "
+            f"items or artists, each seen {settings.min_count} times and by "
+            f"{settings.min_listeners} listeners or playlists, and {corpora.FEWEST_TOKENS:,} "
+            "entries in all. Add playlists, more listeners or an item_vectors file, or borrow "
+            "a project's vectors."
         ), pd.DataFrame()
-    scaled = choice.corpus.scaled_epochs()
-    tries = [settings.epochs] if settings.epochs else [scaled << n for n in range(LONGER_TRIES + 1)]
-    for epochs in tries:
-        items, vectors = word2vec.train(
-            choice.corpus,
-            dimensions=settings.dimensions,
-            window=settings.window,
-            epochs=epochs,
-            seed=build.settings.seed,
-            workers=(os.cpu_count() or 1) if settings.all_cores else 1,
-            progress=build.progress,
-        )
-        mean_cosine = Space(vectors).mean_cosine()
-        if mean_cosine < BUNCHED:
-            break
-    rows = pd.DataFrame({"item_id": choice.item_ids[items], "vector": list(vectors)})
-    verdict = Verdict(choice.origin, len(items), choice.corpus.tokens, epochs, mean_cosine)
-    if mean_cosine < COLLAPSED:
-        return verdict, rows
-    return replace(
-        verdict,
-        reason=f"The trained vectors collapsed (mean cosine {mean_cosine:.2f}), so every listener "
-        "would look narrow. Add playlists or listening, or raise embeddings.epochs.",
-    ), pd.DataFrame()
+    trained = training.train(
+        choice.corpus,
+        len(choice.token),
+        method=method,
+        dimensions=settings.dimensions,
+        window=settings.window,
+        seed=build.settings.seed,
+        epochs=settings.epochs,
+        workers=(os.cpu_count() or 1) if settings.all_cores else 1,
+        progress=build.progress,
+    )
+    space = Space(trained.vectors[choice.token])
+    verdict = Verdict(
+        choice.origin,
+        int(space.has_vector.sum()),
+        method,
+        choice.level,
+        len(choice.corpus),
+        trained.epochs,
+        space.mean_cosine(),
+        trained.neighbour_accuracy,
+    )
+    if not trained.has_learned:
+        more = ", or raise embeddings.epochs" if settings.epochs and trained.epochs else ""
+        return replace(
+            verdict,
+            reason="The trained vectors learned nothing: they tell which items go together hardly "
+            f"better than chance. Add playlists, listening or an item_vectors file{more}.",
+        ), pd.DataFrame()
+    ids, vectors = choice.item_ids[space.has_vector], space.unit[space.has_vector]
+    return verdict, pd.DataFrame({"item_id": ids, "vector": list(vectors)})
 
 
-def _triggers(build: Build) -> object:
-    """The listening as of the fit: new events alone leave the space as it is."""
+def triggers(build: Build) -> object:
+    """The listening and its artists as of the fit: new events alone leave the space as it is."""
     settings = build.settings
     return (
+        METHOD_VERSION,
         scalar(build.db, "SELECT events_digest FROM fit"),
-        build.digests("playlists", "item_vectors"),
-        (settings.embeddings.for_the_fit(), settings.seed, settings.streams.session_gap_minutes),
+        build.digests("fit_sample", "playlists", "item_vectors"),
+        (settings.embeddings.model_dump(), settings.seed, settings.streams.session_gap_minutes),
     )
 
 
@@ -106,8 +113,8 @@ GROUPS = {
         Step(
             (ITEM_EMBEDDINGS, EMBEDDING_SPACE),
             _write,
-            reads=("fit", "interactions", "playlists", "item_vectors"),
-            triggers=_triggers,
+            reads=("fit", "fit_sample", *corpora.READS, "item_vectors"),
+            triggers=triggers,
             in_fit=True,
         ),
     )

@@ -8,14 +8,16 @@ from earspan.sql.tables.fit import FIT, FIT_ITEMS, FIT_SAMPLE
 
 DRIFT_THAT_RENEWS = 0.25
 OWN_SOURCES = ("source_tags", "playlists", "item_vectors")
+# Raise it when the same input would give other vectors, so that stored projects renew theirs.
+METHOD_VERSION = 2
 
 
 def _write(build: Build) -> None:
     settings = build.settings
     sources = fingerprint(
+        METHOD_VERSION,
         build.digests(*OWN_SOURCES),
-        settings.model_dump(include={"seed", "tags", "channels", "exclude"})
-        | {"embeddings": settings.embeddings.for_the_fit()},
+        settings.model_dump(include={"seed", "tags", "channels", "exclude", "embeddings"}),
         settings.streams.model_dump(exclude={"max_rejected_share"}),
     )
     if build.refit or _is_outdated(build, sources):
@@ -40,7 +42,10 @@ def _is_outdated(build: Build, sources: str) -> bool:
 GROUPS = {
     "fit": (
         Step(
-            (FIT, FIT_ITEMS, FIT_SAMPLE), _write, reads=("interactions", *OWN_SOURCES), in_fit=True
+            (FIT, FIT_ITEMS, FIT_SAMPLE),
+            _write,
+            reads=("interactions", "items", *OWN_SOURCES),
+            in_fit=True,
         ),
     )
 }

@@ -31,7 +31,7 @@ from earspan.sql.working import expose_settings, open_working_database
 
 CHECKOUT = Path(__file__).parents[1]
 SMALL_SERVICE = {"users": 30, "years": 2, "playlists": 300, "songs_per_style": 10}
-QUICK_TRAINING = "embeddings.epochs=30"
+QUICK_TRAINING = "embeddings.epochs=10"
 
 
 def unavailable(reason):

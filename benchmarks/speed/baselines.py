@@ -68,7 +68,8 @@ def gensim(file: str, epochs: str, workers: str) -> None:
     """Training with Earspan's settings, streamed from a file that is ready for it."""
     from gensim.models.word2vec import LineSentence, Word2Vec
 
-    Word2Vec(LineSentence(file), vector_size=40, window=5, epochs=int(epochs), workers=int(workers))
+    options = {"sg": 1, "vector_size": 40, "window": 3}
+    Word2Vec(LineSentence(file), **options, epochs=int(epochs), workers=int(workers))
 
 
 if __name__ == "__main__":

@@ -46,17 +46,19 @@ class Tags(Section):
 
 
 class Embeddings(Section):
+    method: Literal["word2vec", "svd"] = Field(
+        "word2vec", description="Train by skip-gram word2vec, or by PPMI and SVD, which is quicker."
+    )
     dimensions: int = Field(40, ge=2, le=1024, description="Length of a trained vector.")
-    window: int = Field(5, ge=1, description="How many items on each side count as neighbours.")
+    window: int = Field(3, ge=1, description="How many items on each side count as neighbours.")
     min_count: int = Field(5, ge=1, description="An item seen fewer times gets no vector.")
-    epochs: int = Field(0, ge=0, description="Passes over the corpus; 0 scales them to its size.")
+    min_listeners: int = Field(
+        3, ge=1, description="An item with fewer listeners, or in fewer playlists, gets no vector."
+    )
+    epochs: int = Field(0, ge=0, description="Passes of word2vec; 0 scales them to the corpus.")
     all_cores: bool = Field(
         False, description="Train on every core. It is quicker, but no two fits then agree exactly."
     )
-
-    def for_the_fit(self) -> dict[str, object]:
-        """`all_cores` counts only when set, so that fits from before it existed stay valid."""
-        return self.model_dump(exclude=None if self.all_cores else {"all_cores"})
 
 
 class Diversity(Section):

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from earspan.errors import EarspanError
-from earspan.measures import word2vec
+from earspan.measures import training
 from earspan.measures.arrays import Floats, Matrix, matrix
+from earspan.measures.corpus import Corpus
 from earspan.measures.rankers.inputs import Listeners, Ranker, Songs
 from earspan.measures.rankers.learned import Learned, TooFewExamplesError
 from earspan.measures.rankers.simple import Popularity, Relevance
@@ -15,7 +16,7 @@ from earspan.sources.simulation.catalogue import Catalogue
 ARMS = ("popularity", "relevance", "learned")
 # The learned ranker is taught to foresee this much of the most recent listening.
 FORESEEN = pd.Timedelta(days=28)
-EPOCHS = 20
+EPOCHS = 10
 TOO_LITTLE = "The experiment's rankers have too little to learn from. Raise"
 
 
@@ -46,17 +47,13 @@ def train_arms(
 
 def _vectors(playlists: pd.DataFrame, songs: "pd.Index[str]", seed: int) -> Floats:
     usual = Embeddings()
-    corpus = word2vec.Corpus(
-        pd.factorize(playlists["playlist_id"])[0], songs.get_indexer(pd.Index(playlists["item_id"]))
-    ).learnable(usual.min_count)
-    if not len(corpus.item):
+    playlist = pd.factorize(playlists["playlist_id"])[0]
+    corpus = Corpus(playlist, songs.get_indexer(pd.Index(playlists["item_id"])), playlist)
+    corpus = corpus.learnable(usual.min_count, usual.min_listeners)
+    if not len(corpus):
         raise EarspanError(f"{TOO_LITTLE} playlists.")
-    items, trained = word2vec.train(
-        corpus, dimensions=usual.dimensions, window=usual.window, epochs=EPOCHS, seed=seed
-    )
-    vectors = np.zeros((len(songs), usual.dimensions))
-    vectors[items] = trained
-    return vectors
+    recipe = usual.model_dump(include={"method", "dimensions", "window"})
+    return training.train(corpus, len(songs), **recipe, epochs=EPOCHS, seed=seed).vectors
 
 
 def _tags(item_tags: pd.DataFrame, songs: "pd.Index[str]") -> Matrix:

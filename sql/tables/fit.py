@@ -67,6 +67,7 @@ FIT_SAMPLE = Table(
         g.ITEM_ID,
         Column("played_at", "TIMESTAMPTZ", "When it was played.").optional(),
         g.CHANNEL,
+        g.text("artist_key", "The item's artist at that time, in lower case.").optional(),
     ),
 )
 
@@ -129,14 +130,48 @@ EMBEDDING_SPACE = Table(
         g.text(
             "origin",
             "What the vectors come from.",
-            *("given", "borrowed", "playlists", "organic_sessions", "sessions", "user_items"),
+            *("given", "borrowed", "playlists", "sessions", "user_items"),
         ).optional(),
         g.count("items", "Items that got a vector."),
+        g.text("method", "How they were trained.", "word2vec", "svd").optional(),
+        g.text(
+            "level", "At artist, every song has its artist's trained vector.", "item", "artist"
+        ).optional(),
         g.count("tokens", "Length of the training corpus.").optional(),
         g.count("epochs", "Passes over the corpus.").optional(),
         g.number("mean_cosine", "Mean cosine between two items.", -1, 1).optional(),
+        g.share(
+            "neighbour_accuracy",
+            "In sequences kept out of training, how often an item is nearer to the next one than "
+            "to a random one. 0.5 is chance.",
+        ).optional(),
         g.flag("usable", "If false, the measures that need vectors are NULL."),
         g.text("reason", "Why the space is not usable.").optional(),
     ),
     summary={"origin": "min(origin)", "mean cosine": "min(mean_cosine)"},
+)
+
+SPACE_AGREEMENT = Table(
+    "space_agreement",
+    "yardstick",
+    "What the GS-score followed when the fit was made, among users of ten items or more.",
+    (
+        g.text(
+            "compared_with",
+            "Tag concentration (1 / herfindahl), the mean log listeners of a user's streams, or "
+            "the GS-score in a space that is trained another way.",
+            *("tags", "popularity", "other_space"),
+        ),
+        g.text(
+            "held_equal",
+            "What a partial correlation allows for: tag concentration and the number of items.",
+            *("tags and items", "items"),
+        ).optional(),
+        g.text("other_method", "How the other space is trained.", "word2vec", "svd").optional(),
+        g.USERS.meaning("Users compared: a seeded sample, if there are over 30,000."),
+        g.number("spearman", "Rank correlation with the GS-score.", -1, 1),
+        g.number("spearman_low", "Lower end of its 95% interval.", -1, 1).optional(),
+        g.number("spearman_high", "Upper end of its 95% interval.", -1, 1).optional(),
+    ),
+    key=("compared_with",),
 )

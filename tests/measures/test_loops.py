@@ -6,7 +6,6 @@ import pytest
 from earspan.measures import exposure, processor
 from earspan.measures.arrays import matrix, run_starts, summed_runs
 from earspan.measures.sessions import lexical_order, session_numbers
-from earspan.measures.word2vec import Corpus, StreamedCorpus
 
 
 def test_logarithms_and_powers_are_right_to_the_last_digits():
@@ -59,18 +58,3 @@ def test_an_artist_first_heard_twice_at_once_is_new_in_the_organic_channel():
     assert cells["side"].tolist() == [-1, 0, 1]
     assert cells["new_items"].tolist() == [0, 1, 1]
     assert cells["new_artists"].tolist() == [0, 1, 0]
-
-
-def test_a_corpus_in_pieces_keeps_what_dropping_in_turn_keeps():
-    rng = np.random.default_rng(0)
-    sequences = [rng.zipf(1.3, rng.integers(1, 4)) % 90 for _ in range(200)]
-    pieces = [
-        Corpus(np.repeat(np.arange(len(own)), [*map(len, own)]), np.concatenate(own))
-        for own in (sequences[:70], sequences[70:])
-    ]
-    for _ in range(20):
-        counts = np.bincount(np.concatenate(sequences))
-        sequences = [kept for own in sequences if len({*(kept := own[counts[own] >= 4])}) > 1]
-    streamed = StreamedCorpus(lambda: pieces, 90, min_count=4)
-    assert list(streamed) == [own.astype(str).tolist() for own in sequences]
-    assert streamed.tokens == sum(map(len, sequences))

@@ -18,7 +18,14 @@ from earspan.sources.simulation.service import Service
 from earspan.sql.database import attach, new_session
 from tests.support import QUICK_TRAINING, build, contents, rows, value
 
-THE_FIT = ("fit", "fit_items", "fit_sample", "item_embeddings", "embedding_space")
+THE_FIT = (
+    "fit",
+    "fit_items",
+    "fit_sample",
+    "item_embeddings",
+    "embedding_space",
+    "space_agreement",
+)
 BY_DAY = "SELECT played_on, count(*) FROM interactions GROUP BY ALL"
 FILES, MOVES = 12, 14
 HISTORIES = int(os.environ.get("EARSPAN_HISTORIES", "1"))

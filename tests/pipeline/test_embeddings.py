@@ -1,7 +1,11 @@
+import numpy as np
 import pandas as pd
 import pytest
 
-from tests.support import build, change_setting, project_from, rows, simulated_project, value
+from earspan.assets import corpora, graph
+from tests.support import QUICK_TRAINING, build, project_from, rows, value, write_files
+
+CHOSEN = "SELECT origin, level, method FROM embedding_space"
 
 
 def test_playlists_come_first(built_service):
@@ -11,28 +15,101 @@ def test_playlists_come_first(built_service):
     assert value(built_service, "SELECT min(len(vector)) FROM item_embeddings") == 40
 
 
-@pytest.mark.parametrize(
-    ("dials", "dropped", "origin"),
-    [
-        ({}, [], "organic_sessions"),
-        ({"programmed": 0.995}, [], "sessions"),
-        ({}, ["context"], "sessions"),
-        ({}, ["played_at"], "user_items"),
-    ],
-)
-def test_without_playlists_listening_is_the_corpus(tmp_path, dials, dropped, origin):
-    folder = simulated_project(tmp_path, playlists=0, **dials)
-    file = folder / "input/events.csv"
-    pd.read_csv(file).drop(columns=dropped).to_csv(file, index=False)
+def listening(users=12, songs=120, sessions=20, seed=0):
+    """Each session keeps to one of four styles. Song s has style s % 4 and artist s % 60."""
+    rng = np.random.default_rng(seed)
+    session = np.arange(users * sessions).repeat(10)
+    style = rng.integers(4, size=users * sessions)[session]
+    minutes = 24 * 60 * (session % sessions) + np.arange(len(session)) % 10
+    return pd.DataFrame(
+        {
+            "user_id": session // sessions,
+            "item_id": style + 4 * rng.integers(songs // 4, size=len(session)),
+            "played_at": pd.Timestamp("2024-01-01") + pd.to_timedelta(minutes, "m"),
+            "context": np.where(session % 3, "search", "radio"),
+        }
+    )
+
+
+def artists_of(songs):
+    return "item_id,artist\n" + "".join(f"{song},a{song % 60}\n" for song in range(songs))
+
+
+def fitted(folder, events, *settings, **files):
+    project_from(folder, QUICK_TRAINING, *settings, events=events.to_csv(index=False), **files)
+    return refitted(folder)
+
+
+def refitted(folder):
     build(folder, up_to=["item_embeddings"])
-    assert value(folder, "SELECT origin FROM embedding_space") == origin
+    return {int(item): vector for item, vector in rows(folder, "FROM item_embeddings")}
 
 
-def test_a_collapsed_space_withholds_only_the_measures_that_need_it(service):
-    change_setting(service, "epochs = 30", "epochs = 3")
+def test_the_space_does_not_depend_on_which_channel_played_what(tmp_path):
+    events = listening()
+    swapped = events.replace({"context": {"search": "radio", "radio": "search"}})
+    vectors = fitted(tmp_path / "one", events)
+    assert len(vectors) == 120
+    assert vectors == fitted(tmp_path / "other", swapped)
+    assert rows(tmp_path / "one", CHOSEN) == [("sessions", "item", "word2vec")]
+
+
+def test_undated_listening_is_trained_on_each_users_items(tmp_path):
+    events = listening(users=300, sessions=1).drop(columns="played_at")
+    vectors = fitted(tmp_path, events, "embeddings.method=svd")
+    assert rows(tmp_path, CHOSEN) == [("user_items", "item", "svd")]
+    assert np.dot(vectors[0], vectors[4]) > np.dot(vectors[0], vectors[1]) + 0.2
+
+
+def test_sparse_songs_take_their_artists_vectors_once_the_artists_are_known(tmp_path):
+    assert fitted(tmp_path, listening(songs=6000)) == {}
+    write_files(tmp_path / "input", items=artists_of(6000))
+    (tmp_path / "earspan.toml").unlink()
+    project_from(tmp_path, QUICK_TRAINING)
+    vectors = refitted(tmp_path)
+    assert rows(tmp_path, CHOSEN) == [("sessions", "artist", "word2vec")]
+    assert len(vectors) == value(tmp_path, "SELECT count(DISTINCT item_id) FROM interactions")
+    assert len({(song % 60, *vector) for song, vector in vectors.items()}) == 60
+
+
+def test_songs_in_no_playlist_take_the_vectors_of_artists_who_are(tmp_path):
+    playlists = listening(users=240, sessions=1).rename(columns={"user_id": "playlist_id"})
+    files = {"playlists": playlists.iloc[:, :2].to_csv(index=False), "items": artists_of(600)}
+    vectors = fitted(tmp_path, listening(users=1, songs=600), **files)
+    assert rows(tmp_path, CHOSEN) == [("playlists", "artist", "word2vec")]
+    assert max(vectors) > 500
+    assert all(vector == vectors[song % 60] for song, vector in vectors.items())
+
+
+def test_one_listener_is_too_few_however_much_they_play(tmp_path):
+    assert fitted(tmp_path, listening(users=1, sessions=300), items=artists_of(120)) == {}
+    assert "by 3 listeners" in value(tmp_path, "SELECT reason FROM embedding_space")
+
+
+def test_a_large_log_is_trained_on_a_share_of_its_sessions_however_it_is_sharded(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(corpora, "MOST_TOKENS", 3000)
+    vectors = fitted(tmp_path / "whole", listening(users=60))
+    assert value(tmp_path / "whole", "SELECT tokens FROM embedding_space") == pytest.approx(
+        3000, rel=0.2
+    )
+    assert len(vectors) == 120
+    monkeypatch.setattr(graph, "EVENTS_PER_SHARD", 2500)
+    assert fitted(tmp_path / "sharded", listening(users=60)) == vectors
+
+
+def test_a_space_that_learned_nothing_withholds_only_the_measures_that_need_it(service):
+    file = service / "input/playlists.csv"
+    playlists = pd.read_csv(file)
+    dealt = playlists["item_id"].sample(frac=1, random_state=0).to_numpy()
+    playlists.assign(item_id=dealt).to_csv(file, index=False)
     build(service)
+    assert value(service, "SELECT count(*) FROM space_agreement") == 0
     assert value(service, "SELECT count(*) FROM item_embeddings") == 0
-    assert "collapsed" in value(service, "SELECT reason FROM analyses WHERE analysis = 'gs_score'")
+    assert "learned nothing" in value(
+        service, "SELECT reason FROM analyses WHERE analysis = 'gs_score'"
+    )
     assert rows(service, "SELECT count(gs_score), count(herfindahl) FROM user_diversity") == [
         (0, 30)
     ]

@@ -204,7 +204,7 @@ def test_later_listening_touches_no_segment(tmp_path):
     ):
         folder = project_from(
             tmp_path / name,
-            "embeddings.epochs=30",
+            "embeddings.epochs=10",
             events=log.assign(item_id=item).to_csv(index=False),
             assignments=HEADER + assignments,
         )

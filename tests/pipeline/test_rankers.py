@@ -11,7 +11,7 @@ from earspan.sql.database import new_session
 from tests.support import build, frame, project_from, rows, value, write_files
 
 USERS, STYLES, SONGS = 70, 4, 120
-SETTINGS = ("embeddings.epochs=100", "embeddings.dimensions=8", "rankers.list_length=5")
+SETTINGS = ("embeddings.epochs=30", "embeddings.dimensions=8", "rankers.list_length=5")
 TEST_FROM = "2024-01-25"
 TAGS = "item_id,tag\n" + "".join(f"s{song},t{song % STYLES}\n" for song in range(SONGS + 9))
 LISTS = "FROM ranked_lists ORDER BY ALL"

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.embeddings.neighbours import tag_overlap
 from earspan.orchestration.scaffold import init_project
 from tests.support import build, change_setting, earspan, frame, rows, shared, value
 
@@ -92,27 +93,8 @@ def test_yes_radio_neighbours_share_tags(tmp_path):
     source = shared("data/yes-radio")
     folder = init_project(tmp_path, [str(source)]).project.root
     build(folder)
-    embedded = frame(folder, "FROM item_embeddings")
-    unit = np.stack(embedded.vector)
-    unit /= np.linalg.norm(unit, axis=1, keepdims=True)
-    cosines = unit @ unit.T
-    mean_cosine = cosines[~np.eye(len(unit), dtype=bool)].mean()
-
-    tags = (
-        pd.read_csv(source / "item_tags.csv", keep_default_na=False).groupby("item_id").tag.agg(set)
-    )
-    tagged = embedded.item_id.isin(tags.index).to_numpy()
-    sets = tags[embedded.item_id[tagged]].tolist()
-    np.fill_diagonal(cosines, -2)
-    nearest = np.argsort(-cosines[tagged][:, tagged])[:, :10]
-    overlap = np.mean(
-        [
-            len(sets[a] & sets[b]) / len(sets[a] | sets[b])
-            for a, near in enumerate(nearest)
-            for b in near
-        ]
-    )
-    print(f"tag overlap {overlap:.3f}, mean cosine {mean_cosine:.3f}")
-    assert overlap >= 0.20
-    assert mean_cosine < 0.5
-    assert value(folder, "SELECT mean_cosine FROM embedding_space") == pytest.approx(mean_cosine)
+    tags = pd.read_csv(source / "item_tags.csv", keep_default_na=False)
+    assert tag_overlap(frame(folder, "FROM item_embeddings"), tags) >= 0.20
+    agreement = dict(rows(folder, "SELECT compared_with, spearman FROM space_agreement"))
+    assert agreement["tags"] > 0.7
+    assert abs(agreement["popularity"]) <= 0.35

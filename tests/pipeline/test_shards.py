@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from earspan.assets import corpora, diversity, graph, shards
+from earspan.assets import diversity, graph, shards
 from earspan.assets.shard_files import read_events
 from earspan.assets.step import Build
 from earspan.project import Project
@@ -93,13 +93,7 @@ def test_a_view_that_hides_interactions_has_shards_of_its_own(folder):
 
 def test_working_in_smaller_pieces_changes_no_bit(built_service, service, monkeypatch):
     monkeypatch.setattr(diversity, "SLICES_TIMES_ITEMS", 2000)
-    monkeypatch.setattr(corpora, "TOKENS_AT_A_TIME", 29)
     with opened(service) as context:
         context.db.execute("UPDATE table_status SET recipe = NULL WHERE table_name LIKE '%month%'")
-        with corpora.chosen_corpus(context) as choice:
-            in_pieces = list(choice.corpus)
-        monkeypatch.setattr(corpora, "TOKENS_AT_A_TIME", 10**6)
-        with corpora.chosen_corpus(context) as choice:
-            assert list(choice.corpus) == in_pieces
     assert build(service, only=["user_month_diversity"]) == ["user_month_diversity"]
     assert contents(service) == contents(built_service)

@@ -165,7 +165,7 @@ def test_each_table_says_what_made_it(built_service):
     assert {"events", "item_tags", "playlists"} <= set(inputs)
     assert "subscriptions" not in inputs
     assert json.loads(read)["interactions"] == digests["interactions"]
-    assert json.loads(settings).items() >= {"tags.top": 1000, "embeddings.epochs": 30}.items()
+    assert json.loads(settings).items() >= {"tags.top": 1000, "embeddings.epochs": 10}.items()
     assert "outcomes.as_of" not in json.loads(settings)
     assert space == digests["item_embeddings"]
 

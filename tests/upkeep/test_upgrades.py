@@ -61,7 +61,8 @@ def test_a_stored_project_opens_as_it_is_and_names_no_machine(stored, cli):
 def test_a_stored_project_runs_and_keeps_its_tables_history_and_users_work(stored, cli):
     columns = "SELECT table_name, column_name FROM duckdb_columns() WHERE NOT internal"
     walks = "SELECT user_id, richness, round(herfindahl, 9) FROM user_diversity ORDER BY 1"
-    kept = (LOADED, walks, "FROM item_embeddings ORDER BY item_id")
+    kept, vectors = (LOADED, walks), "FROM item_embeddings ORDER BY item_id"
+    old_vectors = rows(stored, vectors)
     old_columns, old = rows(stored, columns), [rows(stored, query) for query in kept]
     assert cli("run", stored)[0] == 0
     assert set(old_columns) <= set(rows(stored, columns))
@@ -71,7 +72,7 @@ def test_a_stored_project_runs_and_keeps_its_tables_history_and_users_work(store
     with open_instance(Project.open(stored)) as instance:
         assert [run.is_success for run in instance.get_runs()] == [True, True]
 
-    build(stored, refit=True)  # the stored vectors have the last digits of another processor
+    assert rows(stored, vectors) not in ([], old_vectors)
     upgraded = contents(stored)
     shutil.rmtree(stored / ".earspan")
     build(stored)

@@ -1,0 +1,1 @@
+"""Whether the trained space follows taste on public data."""
