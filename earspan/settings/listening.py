@@ -24,13 +24,13 @@ class Exclude(Section):
 
 class Streams(Section):
     min_seconds: float = Field(
-        30, ge=0, description="A shorter play stays in interactions, with plays = 0."
+        30.0, ge=0, description="A shorter play stays in interactions, with plays = 0."
     )
     max_rejected_share: float = Field(
         0.05, ge=0, le=1, description="A file with a larger share of malformed rows fails the load."
     )
     session_gap_minutes: float = Field(
-        30, gt=0, description="This long without an event ends a listening session."
+        30.0, gt=0, description="This long without an event ends a listening session."
     )
 
 

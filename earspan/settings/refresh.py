@@ -13,7 +13,9 @@ class Refresh(Section):
     )
     schedule: str = Field("0 5 * * *", description="When the schedule runs, as a cron expression.")
     quiet_seconds: float = Field(
-        60, ge=0, description="The sensor and the schedule read no file that changed more recently."
+        60.0,
+        ge=0,
+        description="The sensor and the schedule read no file that changed more recently.",
     )
     folders: tuple[str, ...] = Field(
         (), description="New files in these folders are recognised and read, like further sources."

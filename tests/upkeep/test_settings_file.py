@@ -57,7 +57,8 @@ def test_every_default_can_be_uncommented_also_after_exclude_and_erase(tmp_path,
 
     (tmp_path / "earspan.toml").write_text(re.sub(r"(?m)^#(?=\w)", "", text_of(tmp_path)))
     after = settings_of(tmp_path)
-    assert after.model_dump() == before.model_dump()
+    # Not just equal: a float whose default is written 30, not 30.0, would renew the fit.
+    assert repr(after) == repr(before)
     unlisted = {"tags": {"style", "generic", "mixed"}}
     assert after.model_dump(exclude_unset=True, exclude={"sources"}) == after.model_dump(
         exclude={"sources": True, **unlisted}
