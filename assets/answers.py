@@ -4,10 +4,11 @@ from types import ModuleType
 
 import pandas as pd
 
+from earspan.answers import stability
 from earspan.assets.step import Build, Step
 from earspan.sql.tables.answers import ANSWERS
 
-SUBJECTS: tuple[ModuleType, ...] = ()
+SUBJECTS: tuple[ModuleType, ...] = (stability,)
 
 
 def _write(build: Build) -> None:

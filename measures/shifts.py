@@ -1,10 +1,10 @@
 """Where the listening of users who broaden moves, against that of users who narrow.
 
 A user who happens to play more radio also happens to look narrower. So the groups are chosen on
-one half of the sessions, and their shares are measured on the other.
+one half of each year's days and their shares are measured on the other, both ways round.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,8 @@ from scipy.special import logit
 
 from earspan.measures.arrays import Floats, ratio
 from earspan.measures.comparisons import UNDEFINED, Estimate, with_error
-from earspan.measures.halves import FIRST_HALF, SECOND_HALF, WHOLE
-from earspan.measures.ranks import quantile_groups
+from earspan.measures.halves import Scores
+from earspan.measures.ranks import diversity_percentile, quantile_groups
 
 GROUPS = 4
 # With fewer users in or out of a source, in either group or year, the interval means little.
@@ -30,52 +30,68 @@ def sources(contexts: pd.DataFrame) -> dict[tuple[str, str], NDArray[np.bool_]]:
     }
 
 
-def source_shares(plays: Floats, contexts: pd.DataFrame) -> Floats:
-    """From plays with contexts on the last axis, to shares with sources on it."""
-    totals = [plays[..., member].sum(axis=-1) for member in sources(contexts).values()]
-    return ratio(np.stack(totals, axis=-1), plays.sum(axis=-1, keepdims=True))
+def source_plays(plays: Floats, contexts: pd.DataFrame) -> Floats:
+    """From contexts on the last axis, to sources on it and then all streams."""
+    members = np.array([*sources(contexts).values(), np.ones(len(contexts))], dtype=np.float64)
+    return plays @ members.T
+
+
+def changes(earlier: Scores, later: Scores) -> Floats:
+    """By user and half: the rise in percentile of breadth, among these users at like activity."""
+    before, after = (
+        np.column_stack([diversity_percentile(-half, own.plays) for half in own.across.T])
+        for own in (earlier, later)
+    )
+    return after - before
 
 
 def movers(change: Floats) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Those who broaden most, and those who narrow most."""
-    group = quantile_groups(change, GROUPS)
+    """Those who broaden most, and those who narrow most, in each column."""
+    group = np.apply_along_axis(quantile_groups, 0, change, GROUPS)
     return (group == GROUPS) & (change > 0), (group == 1) & (change < 0)
 
 
-def log_odds_ratio(broadening: Floats, narrowing: Floats) -> Estimate:
-    """From each group's shares, by user and year. Users, not streams, are independent."""
-    changes, variance = [], 0.0
-    for shares in (broadening, narrowing):
-        if min(*(shares > 0).sum(axis=0), *(shares < 1).sum(axis=0)) < FEWEST_LISTENERS:
+def log_odds_ratio(groups: Sequence[NDArray[np.bool_]], shares: Floats) -> Estimate:
+    """The two groups are by user and half, and the shares by user, half and year.
+
+    Users, not streams or halves, are independent.
+    """
+    value, influence = 0.0, np.zeros(len(shares))
+    for sign, group in zip((1, -1), groups, strict=True):
+        own = shares[group]
+        if min(*(own > 0).sum(axis=0), *(own < 1).sum(axis=0)) < FEWEST_LISTENERS * group.shape[1]:
             return UNDEFINED
-        mean = shares.mean(axis=0)
-        changes.append(float(np.diff(logit(mean))[0]))
+        mean = own.mean(axis=0)
+        value += sign * float(np.diff(logit(mean))[0])
         # The delta method: a share's error, times the slope of the logit.
-        variance += float(np.diff(shares / (mean * (1 - mean))).var(ddof=1)) / len(shares)
-    return with_error(changes[0] - changes[1], variance, len(broadening) + len(narrowing) - 2)
+        errors = np.diff((own - mean) / (mean * (1 - mean)))[:, 0] / (len(own) - 1)
+        influence += sign * np.bincount(np.nonzero(group)[0], errors, len(shares))
+    return with_error(value, float(influence @ influence), np.any(groups, axis=(0, 2)).sum() - 2)
 
 
 def shift_summaries(
-    change: Floats, shares: Floats, min_users: int
+    change: Floats, raw_change: Floats, plays: Floats, min_users: int
 ) -> Iterator[tuple[int, dict[str, float]]]:
     """Each source's number and figures.
 
-    `change` is in percentile of breadth, by user and part; `shares` are of streams, by user, part,
-    source and year.
+    `change` is by user and half, and `raw_change` by user, from all streams. `plays` are by user,
+    half, year and source, with all streams last.
     """
-    halved = ~np.isnan(change).any(axis=1)
-    change, shares = change[halved], shares[halved]
-    groups, raw_groups = movers(change[:, FIRST_HALF]), movers(change[:, WHOLE])
-    if min(group.sum() for group in groups) < min_users:
+    if len(change) < min_users:
         return
-    for source in range(shares.shape[2]):
-        broadening, narrowing = (shares[group, SECOND_HALF, source] for group in groups)
-        estimate = log_odds_ratio(broadening, narrowing)
+    groups, raw_groups = movers(change), movers(raw_change[:, None])
+    sizes = [int(group.sum(axis=0).min()) for group in groups]
+    if min(sizes) < min_users:
+        return
+    other_half, whole = plays[:, ::-1], plays.sum(axis=1, keepdims=True)
+    for source in range(plays.shape[-1] - 1):
+        shares, raw_shares = (ratio(own[..., source], own[..., -1]) for own in (other_half, whole))
+        estimate = log_odds_ratio(groups, shares)
         if np.isnan(estimate.value):
             continue
-        raw = log_odds_ratio(*(shares[group, WHOLE, source] for group in raw_groups))
+        raw = log_odds_ratio(raw_groups, raw_shares)
         summary = estimate.named("log_odds_ratio") | {"raw_log_odds_ratio": raw.value}
-        for name, own in (("broadening", broadening), ("narrowing", narrowing)):
-            before, after = own.mean(axis=0)
-            summary |= {f"{name}_users": len(own), f"{name}_before": before, f"{name}_after": after}
+        for name, group, size in zip(("broadening", "narrowing"), groups, sizes, strict=True):
+            before, after = shares[group].mean(axis=0)
+            summary |= {f"{name}_users": size, f"{name}_before": before, f"{name}_after": after}
         yield source, summary

@@ -1,37 +1,59 @@
-"""How well users keep their rank in breadth, and how well noise would let them."""
+"""How well users keep their rank in breadth, and how well they would if nobody changed.
+
+The gap between the two is a product: the share of true differences in breadth that did not last,
+and the share of the score's ranks that true breadth explains. Only the first decides whether
+anything changed, and its expectation is zero if nothing did, whatever each user's activity.
+"""
 
 import numpy as np
-from scipy.special import expit, logit
 
-from earspan.measures.arrays import ROUNDING, Floats
+from earspan.measures.arrays import ROUNDING, Floats, ratio
 from earspan.measures.comparisons import (
     UNDEFINED,
+    Z_95,
     Estimate,
+    Ranks,
     rank_correlation,
     share_of,
     spearman,
     with_error,
 )
-from earspan.measures.halves import FIRST_HALF, SECOND_HALF, WHOLE
+from earspan.measures.halves import Scores, halved
 from earspan.measures.ranks import quantile_groups
 
 # Each with the sign that puts its tenth lowest.
 EXTREMES = {"narrowest_stay": 1, "broadest_stay": -1}
+# A user's weight grows with their listening days, and levels off beyond about so many.
+AMPLE_DAYS = 20
+# Fewer do not speak for all the users behind the correlation.
+LEAST_HALVED = 0.25
+# Spearman and Brown's step up is approximate, by about this share of the gap.
+STEP_UP_ERROR = 0.05
+
+# An estimate, and each user's influence on it.
+Influenced = tuple[float, Floats]
 
 
-def stability_summary(earlier: Floats, later: Floats, min_users: int) -> dict[str, float] | None:
-    """From the same users' breadth by part in two periods. None if there are no ranks to keep."""
-    rho = spearman(earlier[:, WHOLE], later[:, WHOLE])
+def stability_summary(earlier: Scores, later: Scores, min_users: int) -> dict[str, float] | None:
+    """From the same users' scores in two periods. None if there are no ranks to keep."""
+    ranks = Ranks(earlier.breadth), Ranks(later.breadth)
+    rho = spearman(*ranks)
     if np.isnan(rho.value):
         return None
-    summary = {"users": len(earlier), **rho.named("spearman")}
+    users, places = len(earlier.user), halved(earlier, later)
+    coverage = min(own.scorable_streams.sum() / own.plays.sum() for own in (earlier, later))
+    summary = {"users": users, "coverage": coverage, **rho.named("spearman")}
     for name, sign in EXTREMES.items():
-        stay = lowest_tenth_stays(sign * earlier[:, WHOLE], sign * later[:, WHOLE], min_users)
+        stay = lowest_tenth_stays(sign * earlier.breadth, sign * later.breadth, min_users)
         summary |= stay.named(name)
-    halved = ~np.isnan(earlier + later).any(axis=1)
-    enough = halved.sum() >= min_users
-    ceiling = reliability(earlier[halved], later[halved]) if enough else UNDEFINED
-    return summary | {"reliability_users": halved.sum(), **ceiling.named("reliability")}
+    reliability = gap = UNDEFINED
+    if len(places) >= max(min_users, LEAST_HALVED * users):
+        loss, of_halved = loss_to_change(earlier.rows(places), later.rows(places))
+        influence = np.zeros(users)
+        influence[places] = of_halved * users / len(places)
+        reliability, gap = _ceiling(rank_correlation(*ranks), (loss, influence), len(places))
+    summary |= reliability.named("reliability") | gap.named("gap")
+    return summary | {"reliability_users": len(places)}
 
 
 def lowest_tenth_stays(earlier: Floats, later: Floats, min_users: int) -> Estimate:
@@ -51,16 +73,64 @@ def lowest_tenth_stays(earlier: Floats, later: Floats, min_users: int) -> Estima
     return share_of(stays, influence.var() / (was_in.mean() * stays.var()))
 
 
-def reliability(*periods: Floats) -> Estimate:
-    """The halves' rank correlation, stepped up to the whole by Spearman and Brown's formula.
+def _ceiling(rho: Influenced, loss: Influenced, halved_users: int) -> tuple[Estimate, Estimate]:
+    """The correlation if nobody changed, and the observed one less that."""
+    ceiling = float(np.clip(rho[0] + loss[0], -1, 1))
+    reliability, gap = (
+        with_error(
+            value,
+            influence.var(ddof=1) / len(influence) + (STEP_UP_ERROR * loss[0]) ** 2,
+            halved_users - 1,
+        )
+        for value, influence in ((ceiling, rho[1] + loss[1]), (rho[0] - ceiling, loss[1]))
+    )
+    return Estimate(*np.clip(reliability, -1, 1)), gap
 
-    It is the geometric mean over the periods, with an interval on the scale of log odds.
+
+def loss_to_change(earlier: Scores, later: Scores) -> Influenced:
+    """How much lower the rank correlation is for it. NaN if users differ by no more than noise."""
+    changed, on_changed = share_changed(earlier, later)
+    (first, on_first), (second, on_second) = map(share_explained, (earlier, later))
+    explained = float(np.sqrt(first * second))
+    on_log_explained = (on_first / first + on_second / second) / 2
+    return changed * explained, explained * (on_changed + changed * on_log_explained)
+
+
+def share_changed(earlier: Scores, later: Scores) -> Influenced:
+    """One less the correlation of true breadth in the two periods.
+
+    A change of rank in one half is set against the change of breadth in the other. The second has
+    no bias, so the two go together only if breadth did change.
     """
-    halves = [rank_correlation(own[:, FIRST_HALF], own[:, SECOND_HALF]) for own in periods]
-    rho = np.maximum([value for value, _ in halves], 0)
-    value = float((2 * rho / (1 + rho)).prod() ** (1 / len(periods)))
-    if not 0 < value < 1 - ROUNDING:
-        return Estimate(value, np.nan, np.nan)
-    influence = np.mean([own / (r * (1 + r) * (1 - value)) for r, own in halves], axis=0)
-    _, low, high = expit(with_error(logit(value), influence.var(ddof=1) / len(influence)))
-    return Estimate(value, low, high)
+    weight = 1 / (1 / earlier.days + 1 / later.days + 1 / AMPLE_DAYS)
+    breadth = np.stack([earlier.across.T, later.across.T])
+    ranks = np.array([[Ranks(half).centred for half in period] for period in breadth])
+    ranks, other = (
+        own - np.average(own, axis=2, weights=weight, keepdims=True)
+        for own in (ranks, breadth[:, ::-1])
+    )
+    moved = weight * ((ranks[1] - ranks[0]) * (other[1] - other[0])).sum(axis=0)
+    spread = weight * (ranks * other).sum(axis=(0, 1))
+    if spread.mean() <= Z_95 * spread.std() / np.sqrt(len(spread)) + ROUNDING:
+        return np.nan, np.full(len(spread), np.nan)
+    share = float(moved.mean() / spread.mean())
+    return share, (moved - share * spread) / spread.mean()
+
+
+def share_explained(scores: Scores) -> Influenced:
+    """Of the variance of the ranks: what activity leaves, times its split-half reliability."""
+    ranks = np.array([Ranks(own).centred for own in (scores.breadth, *scores.halves.T)]).T
+    activity = np.log([scores.days, scores.scorable_streams])
+    design = np.column_stack([np.ones(len(ranks)), *activity, *activity**2])
+    fit, _, terms, _ = np.linalg.lstsq(design, ranks)
+    rest = ranks - design @ fit
+    squares = (rest**2).mean(axis=0)
+    whole, first, second = ratio(rest, np.sqrt(np.where(squares > ROUNDING, squares, 0))).T
+    alike = float((first * second).mean())
+    if not (alike > 0 and np.isfinite(whole).all()):
+        return np.nan, np.full(len(ranks), np.nan)
+    left = min(1, squares[0] / ranks[:, 0].var() * (len(ranks) - 1) / (len(ranks) - terms))
+    share = float(left * 2 * alike / (1 + alike))
+    on_left = whole**2 - ranks[:, 0] ** 2 / ranks[:, 0].var()
+    on_alike = first * second - alike * (first**2 + second**2) / 2
+    return share, share * (on_left + on_alike / (alike * (1 + alike)))

@@ -50,6 +50,11 @@ STABILITY = Table(
         g.number("spearman_low", "Lower end of its 95% interval.", -1, 1).optional(),
         g.number("spearman_high", "Upper end of its 95% interval.", -1, 1).optional(),
         g.flag("complete", "Whether the data cover both years in full."),
+        g.flag(
+            "reported",
+            "The pair that answers and the report speak of: the latest, preferring one with "
+            "comparisons.min_group_size users, and then a complete one.",
+        ),
     ),
     key=("measure", "year"),
     rules=(
@@ -108,18 +113,25 @@ STABILITY_DETAILS = Table(
                 ).optional()
             )
         ),
-        g.count("reliability_users", "Those users whose sessions can be halved in both periods."),
+        g.count("reliability_users", "Those users with four listening days in both periods."),
         *with_interval(
-            g.share(
+            g.number(
                 "reliability",
-                "Split-half reliability: about what spearman would be if nobody changed.",
+                "What spearman would be if nobody's breadth changed, at the same activity.",
+                -1,
+                1,
             ).optional()
         ),
+        *with_interval(
+            g.number("gap", "spearman less reliability: below 0 if breadth changed.").optional()
+        ),
+        g.share("coverage", "Scorable share of the users' streams, in the period with less."),
     ),
     key=(*SEGMENT_KEY, "measure", "grain", "first_day"),
     rules=(
         large_enough(),
-        *map(inside_interval, ("spearman", "narrowest_stay", "broadest_stay", "reliability")),
+        *map(inside_interval, ("spearman", "narrowest_stay", "broadest_stay")),
+        *map(inside_interval, ("reliability", "gap")),
     ),
 )
 
@@ -127,7 +139,7 @@ CONTEXT_SHIFTS = Table(
     "context_shifts",
     "segment, measure, pair of consecutive years and channel or context",
     "Where the listening of users who broaden moves, against that of users who narrow. The groups "
-    "are chosen on half of the sessions and measured on the others.",
+    "are chosen on half of each year's days and measured on the other, both ways round.",
     (
         *SEGMENT,
         channels.MEASURE,
@@ -146,7 +158,7 @@ CONTEXT_SHIFTS = Table(
             g.number("log_odds_ratio", "Positive if the share grew more among those who broaden.")
         ),
         g.number(
-            "raw_log_odds_ratio", "Chosen and measured on the same sessions, so noise inflates it."
+            "raw_log_odds_ratio", "Chosen and measured on the same streams, so noise inflates it."
         ).optional(),
     ),
     key=(*SEGMENT_KEY, "measure", "year", "level", "source"),

@@ -1,14 +1,21 @@
 """Stability and change, against hand-worked values and slow obvious implementations."""
 
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
+from earspan.measures.arrays import matrix
+from earspan.measures.breadth import breadth_measures
 from earspan.measures.comparisons import Z_95
-from earspan.measures.halves import Halves
+from earspan.measures.halves import Halves, Scores
 from earspan.measures.log import Log, Periods
 from earspan.measures.shifts import log_odds_ratio, movers
-from earspan.measures.stability import reliability, stability_summary
+from earspan.measures.space import Space
+from earspan.measures.stability import stability_summary
 
 
 @pytest.fixture
@@ -16,50 +23,85 @@ def rng():
     return np.random.default_rng(0)
 
 
-def test_halves_are_whole_sessions_drawn_by_a_coin_and_depend_on_no_other_user():
-    user, session = np.indices((200, 5, 3))[:2].reshape(2, -1)
-    ones = np.ones_like(user)
-    log = Log(user, session, session, session, ones, ones, ones, session, 0 * ones, user_seed=user)
-    whole, first, second = Halves(Periods(log, "year")).context_plays(5).transpose(1, 0, 2)
-    assert (whole == 3).all()
-    assert (first * second == 0).all()
-    assert (second > 0).mean(axis=0) == pytest.approx([0.5] * 5, abs=0.1)
-    assert (second > 0).sum(axis=1).var() == pytest.approx(5 * 0.5 * 0.5, rel=0.2)
-    alone = Halves(Periods(log.rows(user == 7), "year")).context_plays(5)
-    assert alone[0, 2].tolist() == second[7].tolist()
+def test_halves_are_stretches_of_days_and_their_breadth_is_that_of_every_pair(rng):
+    day = np.concatenate([np.arange(3).repeat(4), np.arange(0, 24, 3).repeat(4)])
+    user, item, plays = (np.arange(44) >= 12) * 1, rng.integers(6, size=44), rng.integers(1, 4, 44)
+    log = Log(user, day, day, day, 0 * day, item, plays, day % 2, 0 * day, user)
+    vectors = rng.normal(size=(6, 3)) * (np.arange(6) > 0)[:, None]
+    space, halves = Space(vectors), Halves(Periods(log, "year"))
+    found = halves.scores(breadth_measures(matrix([0], [0], [1], (6, 1)), space))["gs_score"]
+
+    assert found.days.tolist() == [3, 8]
+    assert np.isnan([found.halves[0], found.across[0]]).all()
+    for half in range(2):
+        own = (user == 1) & (day // 12 == half)
+        streams = np.arange(44).repeat(plays * own * (item > 0))
+        pairs = np.array([*product(streams, streams)]).T
+        alike = np.prod(space.unit[item[pairs]], axis=0).sum(axis=1)
+        apart = day[pairs[0]] // 6 != day[pairs[1]] // 6
+        assert -found.halves[1, half] == pytest.approx(alike.mean())
+        assert -found.across[1, half] == pytest.approx(alike[apart].mean())
+        assert halves.context_plays(2)[1, half] == pytest.approx(
+            np.bincount(day[own] % 2, plays[own])
+        )
 
 
-def test_reliability_is_stepped_up_from_the_halves():
-    halves = np.array([[0] * 5, [0, 1, 2, 3, 4], [0, 2, 1, 4, 3]], dtype=float).T
-    assert reliability(halves).value == pytest.approx(2 * 0.8 / 1.8)
+def period(rng, breadth):
+    """Scores that grow with activity, from a true breadth and noise."""
+    days = rng.integers(4, 40, len(breadth))
+    across = breadth[:, None] + rng.normal(size=(len(breadth), 2))
+    halves = across + np.log(days)[:, None]
+    return Scores(days, days, days, 5.0 * days, 5.0 * days, halves.mean(axis=1), halves, across)
 
 
-def test_the_intervals_of_reliability_and_of_staying_match_the_spread_over_samples(rng):
-    samples = rng.normal(size=(400, 1000, 1)) + 0.7 * rng.normal(size=(2, 400, 1000, 3))
-    found = pd.DataFrame(stability_summary(*pair, 20) for pair in zip(*samples, strict=True))
-    for name in ("reliability", "narrowest_stay", "broadest_stay"):
+@pytest.mark.parametrize("kept", [1, 0.7])
+def test_the_ceiling_is_that_of_unchanged_users_and_intervals_match_the_spread(rng, kept):
+    many = rng.normal(size=100_000)
+    unchanged = stats.spearmanr(period(rng, many).breadth, period(rng, many).breadth).statistic
+    found = pd.DataFrame(
+        stability_summary(
+            period(rng, first), period(rng, kept * first + np.sqrt(1 - kept**2) * other), 20
+        )
+        for first, other in rng.normal(size=(300, 2, 600))
+    )
+    assert found.reliability.mean() == pytest.approx(unchanged, abs=0.01)
+    assert found.gap.mean() == pytest.approx((kept - 1) * unchanged, abs=0.01)
+    for name in ("reliability", "gap", "narrowest_stay", "broadest_stay"):
         margin = (found[f"{name}_high"] - found[f"{name}_low"]).mean() / 2
-        assert margin == pytest.approx(Z_95 * found[name].std(), rel=0.1)
+        assert margin == pytest.approx(Z_95 * found[name].std(), rel=0.12), name
 
 
-def test_the_extremes_are_counted_apart_and_withheld_if_small():
+def test_there_is_no_ceiling_for_identical_users_or_from_a_few_of_many(rng):
+    same, different = ([period(rng, own) for _ in range(2)] for own in np.arange(500) * [[0], [1]])
+    assert np.isnan(stability_summary(*same, 20)["reliability"])
+    assert stability_summary(*different, 20)["reliability"] > 0.99
+    different[0].across[100:] = np.nan
+    assert np.isnan(stability_summary(*different, 20)["reliability"])
+
+
+def test_the_extremes_are_counted_apart_and_withheld_if_small(rng):
     earlier = np.arange(100.0)
     later = earlier.copy()
     later[[0, 1, 2, 50, 51, 52]] = later[[50, 51, 52, 0, 1, 2]]
-    periods = [np.column_stack([scores] * 3) for scores in (earlier, later)]
+    periods = [replace(period(rng, scores), breadth=scores) for scores in (earlier, later)]
     found = stability_summary(*periods, min_users=10)
     assert (found["narrowest_stay"], found["broadest_stay"]) == (0.7, 1)
     assert np.isnan(stability_summary(*periods, min_users=11)["narrowest_stay"])
 
 
-def test_log_odds_ratio_by_hand_with_the_bootstraps_error(rng):
-    noise = rng.uniform(-0.15, 0.15, (2, 300, 2))
-    shares = np.array([[[0.2, 0.5]], [[0.5, 0.25]]]) + noise - noise.mean(axis=1, keepdims=True)
-    found = log_odds_ratio(*shares)
+def test_log_odds_ratio_by_hand_with_the_error_of_a_bootstrap_of_users(rng):
+    # A user's halves are alike, so counting them as independent would show.
+    noise = rng.uniform(-0.15, 0.15, (2, 300, 1, 2)).repeat(2, axis=2)
+    shares = np.reshape([0.2, 0.5, 0.5, 0.25], (2, 1, 1, 2)) + noise - noise.mean(1, keepdims=True)
+    shares, up = np.concatenate(shares), (np.arange(1200) < 600).reshape(600, 2)
+    found = log_odds_ratio([up, ~up], shares)
     assert found.value == pytest.approx(np.log(4 * 3))
-    again = [log_odds_ratio(*(rng.choice(own, 300) for own in shares)).value for _ in range(1000)]
+    again = [
+        log_odds_ratio([up[own], ~up[own]], shares[own]).value
+        for own in rng.integers(600, size=(1000, 600))
+    ]
     assert found.high - found.value == pytest.approx(Z_95 * np.std(again), rel=0.08)
-    assert np.isnan(log_odds_ratio(shares[0] * 0, shares[1]).value)
+    assert np.isnan(log_odds_ratio([up, ~up], shares * up[..., None]).value)
 
 
 def test_nobody_broadens_by_standing_still():

@@ -45,7 +45,7 @@ SELECT
         END,
         format(
             'No two consecutive years have {} users who broaden and {} who narrow, each a quarter '
-                || 'of those with two sessions and {} scorable streams in both.',
+                || 'of those with four listening days and {} scorable streams in both.',
             getvariable('comparisons_min_group_size'),
             getvariable('comparisons_min_group_size'),
             getvariable('comparisons_min_streams'))) END,

@@ -10,7 +10,8 @@ SELECT
     complete AS _complete
 FROM context_shifts
 WHERE attribute = 'all'
-    AND year = (SELECT year FROM context_shifts ORDER BY complete DESC, year DESC LIMIT 1)
+    AND year IN (SELECT year FROM stability WHERE reported)
+    AND EXISTS (FROM answers WHERE question = 'taste_change' AND verdict = 'lower')
 ORDER BY
     measure,
     level,

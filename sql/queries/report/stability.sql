@@ -7,8 +7,7 @@ WITH pairs AS (
         users / getvariable('comparisons_min_group_size') AS room,
         CASE WHEN room >= 150 THEN 10 WHEN room >= 20 THEN 5 ELSE 2 END AS groups
     FROM stability
-    WHERE measure <> 'diversity_percentile'
-        AND year = (SELECT year FROM stability ORDER BY if(complete, year, 0) DESC, users DESC, year DESC LIMIT 1)
+    WHERE measure <> 'diversity_percentile' AND reported
 )
 
 SELECT
