@@ -1,42 +1,83 @@
 """Size-fair and similarity-sensitive diversity of each user."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
+from earspan.assets import graph, walks
+from earspan.assets.shard_files import read_log
 from earspan.assets.shards import Shards
-from earspan.assets.streams import Shard
-from earspan.measures import size_fair
-from earspan.measures.arrays import Floats, run_starts
+from earspan.assets.step import Build, Step
+from earspan.measures.arrays import run_starts
+from earspan.measures.breadth import Measure, as_score, breadth_measures
+from earspan.measures.levels import draws_for
 from earspan.measures.listeners import by_user
+from earspan.measures.log import Log
 from earspan.measures.similarity import similarity_diversity
-from earspan.measures.space import Space
+from earspan.measures.size_fair import pair_means, rarefied
 from earspan.measures.walk import TagWalk
-from earspan.sql.tables.adjusted import MEASURES, USER_ADJUSTED_DIVERSITY
+from earspan.sql.tables.adjusted import FEWEST_SESSIONS, MEASURES, USER_ADJUSTED_DIVERSITY
 
 # Fewer than for artists, since each draw takes a walk.
 MOST_DRAWS = 20
 
 
-def write(shards: Shards, parts: Iterable[pd.DataFrame]) -> None:
-    names = [column.name for column in MEASURES]
-    users = pd.concat(parts).reindex(index=shards.user_ids.index, columns=names)
-    shards.build.replace(USER_ADJUSTED_DIVERSITY, shards.named(users))
+@dataclass(frozen=True)
+class _Adjust:
+    by_vectors: Measure
+    by_tags: Measure
+    walk: TagWalk
+    is_short: bool
+    sample_size: int
+    draws: int
+
+    def __call__(self, file: Path) -> pd.DataFrame:
+        log = read_log(file).as_one_month() if self.is_short else read_log(file)
+        users = pd.DataFrame()
+        for measure, columns in (
+            (self.by_vectors, self._in_space),
+            (self.by_tags, self._over_tags),
+        ):
+            if len((scorable := log.on(measure.scorable)).item):
+                users = users.join(columns(scorable), how="outer")
+        return users
+
+    def _over_tags(self, log: Log) -> pd.DataFrame:
+        users = pair_means(log, self.by_tags)
+        meeting = np.where(users["sessions"] >= FEWEST_SESSIONS, users["across_sessions"], np.nan)
+        columns = rarefied(log, self.walk, self.sample_size, self.draws)
+        return _concentrations("tag", users).assign(
+            herfindahl_size_fair=as_score(self.by_tags.name, meeting), **columns
+        )
+
+    def _in_space(self, log: Log) -> pd.DataFrame:
+        users, unit = pair_means(log, self.by_vectors), np.asarray(self.by_vectors.vectors.rows)
+        _, plays = by_user(log.user, log.item, log.plays, len(unit))
+        columns = similarity_diversity(plays, unit, log.user_seed[run_starts(log.user)[:-1]])
+        return _concentrations("vector", users).assign(
+            cosine_size_fair=users["across_sessions"], **columns
+        )
 
 
-def over_tags(tagged: Shard, walk: TagWalk, raw: Floats, size: int, draws: int) -> pd.DataFrame:
-    """`raw` is each user's Herfindahl diversity."""
-    heard, item = tagged.streams, tagged.item
-    columns = size_fair.rarefied(heard, item, walk, size, min(MOST_DRAWS, draws))
-    columns["herfindahl_size_fair"] = size_fair.herfindahl_size_fair(heard, item, walk, raw)
-    return pd.DataFrame(columns, index=tagged.users)
+def _concentrations(of: str, users: pd.DataFrame) -> pd.DataFrame:
+    names = {"across_days": f"{of}_concentration", "within_sessions": f"session_{of}_concentration"}
+    return users[[*names]].rename(columns=names)
 
 
-def in_space(embedded: Shard, space: Space) -> pd.DataFrame:
-    heard, item = embedded.streams, embedded.item
-    if not len(item):
-        return pd.DataFrame()
-    users, plays = by_user(heard.user, item, heard.plays, len(space.unit))
-    columns = similarity_diversity(plays, space.unit, heard.user_seed[run_starts(heard.user)[:-1]])
-    columns["cosine_size_fair"] = size_fair.cosine_size_fair(heard, item, space.unit)
-    return pd.DataFrame(columns, index=users)
+def _write(build: Build) -> None:
+    shards = Shards(build)
+    catalogue = walks.catalogue(shards)
+    by_vectors, by_tags = breadth_measures(catalogue.weights, catalogue.space)
+    draws = min(MOST_DRAWS, draws_for(len(shards.user_ids)))
+    size = build.settings.diversity.sample_size
+    adjust = _Adjust(by_vectors, by_tags, walks.whole_walk(shards), shards.is_short, size, draws)
+    with threadpool_limits(1):  # the shards already take every core
+        users = pd.concat([pd.DataFrame(), *shards.map(adjust, "adjusting for size")])
+    users = users.reindex(index=shards.user_ids.index, columns=[column.name for column in MEASURES])
+    build.replace(USER_ADJUSTED_DIVERSITY, shards.named(users))
+
+
+GROUPS = {"walks": (Step((USER_ADJUSTED_DIVERSITY,), _write, reads=graph.CHECKED_READS),)}

@@ -1,57 +1,99 @@
-"""Organic against programmed listening."""
+"""Organic against programmed listening: overall, by period, by kind, by context and in total."""
 
-from functools import partial
-from pathlib import Path
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from earspan.assets import graph, walks
-from earspan.assets.shard_files import STREAM_COLUMNS, read_streams, streams_of, where
-from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step, sql_step
-from earspan.measures import channel_gap
-from earspan.measures.breadth import Measure, breadth_measures
+from earspan.assets.study import READS, Study, first_day
+from earspan.measures.breadth import Measure
+from earspan.measures.channel_gap import Gap
+from earspan.measures.contrasts import Comparison, Contrast, contrasts
+from earspan.measures.log import Grain, Log, Periods
 from earspan.sql import writing
 from earspan.sql.database import scalar
-from earspan.sql.tables.channels import CHANNEL_GAP, CHANNEL_JOINT, CONTEXTS, USER_CHANNEL_GAP
+from earspan.sql.tables.channels import (
+    CHANNEL_CONTRASTS,
+    CHANNEL_GAP,
+    CHANNEL_JOINT,
+    CONTEXTS,
+    USER_CHANNEL_GAP,
+)
+
+_TABLES = (CHANNEL_GAP, USER_CHANNEL_GAP, CHANNEL_JOINT, CHANNEL_CONTRASTS)
 
 
-def _compare_users(build: Build) -> None:
-    writing.create(build.db, USER_CHANNEL_GAP)
-    channels = "SELECT count(DISTINCT channel) FROM interactions WHERE channel <> 'unknown'"
-    if scalar(build.db, channels) < 2:
+def _write(build: Build) -> None:
+    for table in _TABLES:
+        writing.create(build.db, table)
+    if scalar(build.db, "SELECT count(*) FROM contexts") < 2:
         return
-    shards = Shards(build)
-    catalogue = walks.catalogue(shards)
-    measures = breadth_measures(catalogue.weights, catalogue.space)
-    compare = partial(_compare_shard, measures, build.settings.comparisons.min_streams)
-    for users in shards.map(compare, "comparing channels"):
-        writing.append(build.db, USER_CHANNEL_GAP, shards.named(users))
+    study, settings = Study(build), build.settings.comparisons
+    possible = contrasts(study.contexts)
+    compare = partial(_compare, possible, study.measures, study.is_short, settings.min_streams)
+    shards = study.map_logs(compare, "comparing channels") if possible else []
+    listeners = {
+        grain: pd.concat(by_grain[grain] for by_grain, _ in shards)
+        for grain in {contrast.grain for contrast in possible if shards}
+    }
+    rows: list[dict[str, object]] = []
+    for measure, contrast in product(study.measures, possible):
+        users = pd.concat(compared.pop(0) for _, compared in shards)
+        rows += _summaries(study, contrast, measure.name, users, listeners[contrast.grain])
+        if (contrast.level, contrast.grain) == ("channel", "all"):
+            _write_gap(build, study, Gap(users, measure.name), len(listeners["all"]))
+    large = [row for row in rows if int(str(row["users"])) >= settings.min_group_size]
+    writing.append(build.db, CHANNEL_CONTRASTS, pd.DataFrame(large))
 
 
-def _compare_shard(measures: list[Measure], fewest: int, file: Path) -> pd.DataFrame:
-    rows = read_streams(file, *STREAM_COLUMNS, "item")
-    rows = where(rows, rows["side"] >= 0)
-    order = np.argsort(2 * rows["user"] + rows["side"], kind="stable")
-    rows = {name: column[order] for name, column in rows.items()}
-    return pd.concat(channel_gap.compare_by(measures, streams_of(rows), rows["item"], fewest))
+def _compare(
+    possible: list[Contrast], measures: list[Measure], is_short: bool, min_streams: int, log: Log
+) -> tuple[dict[Grain, pd.DataFrame], list[pd.DataFrame]]:
+    """Who listened in each period, and the users of each measure and contrast."""
+    logs = {True: log.as_one_month(), False: log}
+    found = []
+    for measure in measures:
+        comparison = cache(lambda whole, m=measure: Comparison(logs[whole], m, min_streams))
+        found += [comparison(is_short and c.grain == "all").users(c) for c in possible]
+    by_grain = {grain: Periods(log, grain) for grain in {contrast.grain for contrast in possible}}
+    listeners = {
+        grain: pd.DataFrame({"user": own.user, "period": own.period})
+        for grain, own in by_grain.items()
+    }
+    return listeners, found
 
 
-def _summarise(build: Build) -> None:
-    writing.create(build.db, CHANNEL_GAP)
-    writing.create(build.db, CHANNEL_JOINT)
-    compared = build.db.execute("SELECT * EXCLUDE (user_id) FROM user_channel_gap").fetchdf()
-    for measure, users in compared.groupby("measure"):
-        summary = pd.DataFrame([channel_gap.gap_summary(users, str(measure))])
-        writing.append(build.db, CHANNEL_GAP, summary)
-        writing.append(build.db, CHANNEL_JOINT, channel_gap.joint_distribution(users, str(measure)))
+def _summaries(
+    study: Study, contrast: Contrast, measure: str, users: pd.DataFrame, listeners: pd.DataFrame
+) -> Iterator[dict[str, object]]:
+    grain = contrast.grain
+    for period in np.unique(users["period"]).tolist():
+        labels = vars(contrast) | {
+            "first_day": None if grain == "all" else first_day(grain, period),
+            "complete": None if grain == "all" else study.is_complete(grain, period),
+        }
+        del labels["in_baseline"], labels["in_compared"]
+        own = users[users["period"] == period]
+        everyone = listeners["user"].to_numpy()[listeners["period"] == period]
+        sizes = {tuple(of.values()): len(places) for of, places in study.segments.split(everyone)}
+        for segment, places in study.segments.split(own["user"].to_numpy()):
+            if len((gap := Gap(own.iloc[places], measure)).users):
+                left_out = sizes[*segment.values()] - len(gap.users)
+                yield {**segment, **labels, **gap.summary(), "users_left_out": left_out}
 
 
-GROUPS = {
-    "channels": (
-        sql_step(CONTEXTS),
-        Step((USER_CHANNEL_GAP,), _compare_users, reads=graph.READS),
-        Step((CHANNEL_GAP, CHANNEL_JOINT), _summarise, reads=(USER_CHANNEL_GAP.name,)),
-    )
-}
+def _write_gap(build: Build, study: Study, gap: Gap, listeners: int) -> None:
+    """These tables also serve a single listener, so they have no smallest group."""
+    if len(gap.users):
+        row = pd.DataFrame([gap.summary()]).assign(users_left_out=listeners - len(gap.users))
+        names = row.columns.str.replace("baseline", "organic").str.replace("compared", "programmed")
+        row = row.set_axis(names, axis=1).rename(columns={"share": "share_organic_broader"})
+        writing.append(build.db, CHANNEL_GAP, row)
+        writing.append(build.db, USER_CHANNEL_GAP, study.named(gap.by_user()))
+        writing.append(build.db, CHANNEL_JOINT, gap.joint_distribution())
+
+
+GROUPS = {"channels": (sql_step(CONTEXTS), Step(_TABLES, _write, reads=(*READS, CONTEXTS.name)))}

@@ -1,75 +1,100 @@
 """Individual against collective diversity, per period and channel."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from earspan.assets import walks
+from earspan.assets import graph, walks
+from earspan.assets.shard_files import read_log
 from earspan.assets.shards import Shards
-from earspan.assets.step import Build
+from earspan.assets.step import Build, Step
 from earspan.assets.stored_profiles import Profiles
-from earspan.assets.streams import Shard
-from earspan.measures import collective
 from earspan.measures.arrays import Floats
-from earspan.measures.collective import Pool
+from earspan.measures.breadth import Measure, tag_measure
+from earspan.measures.collective import Pool, partition
+from earspan.measures.collective_ratios import Matched, matched_slices
+from earspan.measures.hill import profile_orders
 from earspan.measures.slices import Slice, cut
 from earspan.measures.walk import TagWalk
-from earspan.sql import writing
+from earspan.sql import files, writing
+from earspan.sql.database import records
 from earspan.sql.tables.collective import COLLECTIVE_DIVERSITY
 
-# A slice, and which of its listening: all, or either side of the match with its reference.
-Pools = dict[tuple[Slice, str], Pool]
 
-
-def write(shards: Shards, walk: TagWalk, orders: Floats, whole: Profiles, pools: Pools) -> None:
-    build = shards.build
-    pools = {(Slice(), "whole"): whole.pool} | pools
-    rows = pd.concat([*_user_side(build, orders, pools), _tag_side(shards, walk, orders, whole)])
+def _write(build: Build) -> None:
+    writing.create(build.db, COLLECTIVE_DIVERSITY)
+    shards, orders = Shards(build), profile_orders(build.settings.diversity.orders)
+    walk = walks.whole_walk(shards)
+    if not walk.has_tags:
+        return
+    whole = Profiles.of(shards, walk, orders)
+    pools, matched = {Slice(): whole.pool}, dict[Slice, Matched]()
+    # An undated log with one channel has no other slice.
+    if len(shards.months) or (shards.contexts["channel"] != "unknown").any():
+        fewest = build.settings.comparisons.min_streams
+        work = partial(_pool_shard, walk, tag_measure(walk), orders, fewest)
+        for more_pools, more_matched in shards.map(work, "pooling listeners"):
+            _add(pools, more_pools)
+            _add(matched, more_matched)
+    frames = [
+        _user_side(build, part, pools[part], matched.get(part), orders) for part in sorted(pools)
+    ]
+    rows = pd.concat([*frames, _tag_side(shards, walk, orders, whole)])
     columns = [column.name for column in COLLECTIVE_DIVERSITY.columns]
     writing.append(build.db, COLLECTIVE_DIVERSITY, rows.reindex(columns=columns))
 
 
-def _user_side(build: Build, orders: Floats, pools: Pools) -> list[pd.DataFrame]:
-    comparisons = build.settings.comparisons
-    frames = []
-    for part in sorted({part for part, _ in pools}):
-        whole, compared = pools[part, "whole"], pools.get((part, "compared"))
-        columns = collective.partition(whole.individuals, whole.tag_shares.sum(axis=0), orders)
-        if compared and len(compared.individuals) >= comparisons.min_users:
-            columns |= collective.ratios(pools[part, "reference"], compared, orders)
-        frames.append(pd.DataFrame({"side": "user", **part.labels(), **columns}))
-    return frames
+def _add(totals: dict[Slice, Any], more: dict[Slice, Any]) -> None:
+    totals |= {part: totals[part] + own if part in totals else own for part, own in more.items()}
 
 
-def pool_shard(shard: Shard, walk: TagWalk, orders: Floats, fewest: int) -> Pools:
-    """From tagged streams, for every slice but the whole listening, which `Profiles` has."""
-    slices = dict(cut(shard.month, shard.streams.side))
-    pools: Pools = {}
-    for part, own in slices.items():
-        if part == Slice():
-            continue
-        pools[part, "whole"] = Pool.of(shard.streams_at(own), shard.item[own], walk, orders)
-        if (reference := part.reference()) not in slices:
-            continue
-        both = np.append(slices[reference], own)
-        by_user = np.argsort(shard.streams.user[both], kind="stable")
-        side = (by_user >= len(slices[reference])).astype(np.int64)
-        paired = replace(shard.streams_at(both[by_user]), side=side)
-        matched = collective.matched_pools(paired, shard.item[both[by_user]], walk, orders, fewest)
-        if matched:
-            pools[part, "reference"], pools[part, "compared"] = matched
-    return pools
+def _pool_shard(
+    walk: TagWalk, tags: Measure, orders: Floats, fewest: int, file: Path
+) -> tuple[dict[Slice, Pool], dict[Slice, Matched]]:
+    """For every slice but the whole listening, which `Profiles` has."""
+    log = read_log(file)
+    tagged = log.on(tags.scorable)
+    slices = ((part, rows) for part, rows in cut(tagged.month, tagged.side) if part != Slice())
+    pools = {part: Pool.of(tagged.rows(rows), walk, orders) for part, rows in slices}
+    return pools, matched_slices(log, tags, fewest)
+
+
+def _user_side(
+    build: Build, part: Slice, pool: Pool, matched: Matched | None, orders: Floats
+) -> pd.DataFrame:
+    columns = partition(pool.individuals, pool.tag_shares, orders)
+    if matched and (ratios := _individual_ratio(build, part, matched)):
+        ratios |= matched.gamma_ratio().named("gamma_ratio")
+        columns |= {
+            name: np.where(orders == 2, value or np.nan, np.nan) for name, value in ratios.items()
+        }
+    return pd.DataFrame({"side": "user", **part.labels(), **columns})
+
+
+def _individual_ratio(build: Build, part: Slice, matched: Matched) -> dict[str, Any] | None:
+    if part.channel == "programmed":
+        query = files.query("study/channel_ratio")
+        return next(iter(records(build.db, query, part.labels()["first_day"])), None)
+    ratio = matched.individual_ratio()
+    if len(matched.users) < build.settings.comparisons.min_users or np.isnan(ratio.value):
+        return None
+    return {"matched_users": len(matched.users), **ratio.named("individual_ratio")}
 
 
 def _tag_side(shards: Shards, walk: TagWalk, orders: Floats, whole: Profiles) -> pd.DataFrame:
     tags = whole.tags[~np.isnan(whole.tags[:, 0])]
     pooled = shards.map(partial(_reached, walk.pooled_audiences()), "pooling audiences")
-    columns = collective.partition(tags, np.concatenate([*pooled]), orders)
+    columns = partition(tags, np.concatenate([*pooled]), orders)
     return pd.DataFrame({"side": "tag", **Slice().labels(), **columns})
 
 
 def _reached(per_play: Floats, file: Path) -> Floats:
     return np.asarray(walks.plays_of(per_play, file)[1] @ per_play)
+
+
+_READS = (*graph.CHECKED_READS, "tag_profiles", "channel_contrasts")
+
+GROUPS = {"walks": (Step((COLLECTIVE_DIVERSITY,), _write, reads=_READS),)}

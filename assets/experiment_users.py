@@ -9,14 +9,13 @@ from pathlib import Path
 import pandas as pd
 
 from earspan.assets import cut_off, walks
+from earspan.assets.shard_files import read_log
 from earspan.assets.shards import Shards
 from earspan.assets.step import Build
-from earspan.assets.streams import Shard
-from earspan.measures.experiment_breadth import Breadth, halves
+from earspan.measures.breadth import Measure, breadth_measures
+from earspan.measures.experiment_breadth import BREADTH_COLUMNS, COUNTS, halves, user_breadth
 from earspan.sql import files
 from earspan.sql.database import identifier, scalar
-
-_BREADTH = ["sessions", "gs_score", "embedded_plays", "diversity", "tag_diversity"]
 
 
 @contextmanager
@@ -45,7 +44,7 @@ def before(build: Build, first_day: date) -> pd.DataFrame:
         start,
         first_day,
     )
-    enough = users["embedded_plays"] >= build.settings.comparisons.min_streams
+    enough = users["embedded_streams"] >= build.settings.comparisons.min_streams
     segment = halves(users["gs_score"].where(enough).to_numpy(), users["streams"].to_numpy())
     return users.add_prefix("pre_").assign(segment=segment)
 
@@ -75,18 +74,18 @@ def _listening(build: Build, period: str, *parameters: object) -> pd.DataFrame:
     counts = db.execute(files.query("experiments/counts")).fetchdf().set_index("user_id")
     users = counts.astype(float).join(_breadth(build))
     db.execute("DROP VIEW temp.interactions")
-    return users.fillna({"sessions": 0})
+    return users.fillna(dict.fromkeys(COUNTS, 0))
 
 
 def _breadth(build: Build) -> pd.DataFrame:
     if not scalar(build.db, "SELECT EXISTS (FROM interactions WHERE plays > 0)"):
-        return pd.DataFrame(columns=_BREADTH, dtype=float)
+        return pd.DataFrame(columns=BREADTH_COLUMNS, dtype=float)
     shards = Shards(build)
-    breadth = Breadth(walks.tag_weights(shards), walks.item_vectors(shards))
-    users = shards.map(partial(_shard_breadth, breadth), "measuring an experiment")
-    return shards.named(pd.concat(frame for frame in users if len(frame))).set_index("user_id")
+    catalogue = walks.catalogue(shards)
+    work = partial(_shard_breadth, breadth_measures(catalogue.weights, catalogue.space))
+    users = pd.concat(shards.map(work, "measuring an experiment"))
+    return shards.named(users).set_index("user_id")
 
 
-def _shard_breadth(breadth: Breadth, file: Path) -> pd.DataFrame:
-    shard = Shard.read(file)
-    return breadth.users(shard.streams, shard.item) if len(shard.item) else pd.DataFrame()
+def _shard_breadth(measures: list[Measure], file: Path) -> pd.DataFrame:
+    return user_breadth(read_log(file), measures)

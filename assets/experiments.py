@@ -60,7 +60,7 @@ def _analyse(build: Build, overview: dict[str, Any], users: pd.DataFrame) -> Non
     chance = experiments.sample_ratio_p(sizes, intended)
     caveats = list(_caveats(overview, sizes, chance))
     if users["events"].any():
-        caveats += _compare_arms(build, name, arms)
+        caveats += _compare_arms(build, name, arms, intended)
     else:
         caveats.append(
             "No assigned user has an event in it. Check its dates, and that the events use the "
@@ -80,10 +80,7 @@ def _caveats(overview: dict[str, Any], sizes: dict[str, int], chance: float) -> 
         yield "It has one arm, and nothing to compare that with."
     if chance < MISMATCH_BELOW:
         found = ", ".join(f"{arm} {size:,}" for arm, size in sizes.items())
-        yield (
-            f"The arms are not of their intended sizes ({found}), so they may not be random. If "
-            "they were not meant to be equal, set experiments.allocation."
-        )
+        yield (f"The arms are not of their intended sizes ({found}), so they may not be random.")
     if not overview["last_day"]:
         yield f"It has no end, so results are for the {overview['days_logged']} days logged so far."
     elif not overview["complete"]:
@@ -91,7 +88,9 @@ def _caveats(overview: dict[str, Any], sizes: dict[str, int], chance: float) -> 
         yield f"The log has events on only {overview['days_logged']} of its {days} days."
 
 
-def _compare_arms(build: Build, experiment: str, arms: dict[str, pd.DataFrame]) -> list[str]:
+def _compare_arms(
+    build: Build, experiment: str, arms: dict[str, pd.DataFrame], intended: dict[str, float]
+) -> list[str]:
     """Write every pair's effects. Returns why some are withheld."""
     min_users, withheld = build.settings.comparisons.min_group_size, []
     for control, treatment in combinations(arms, 2):
@@ -101,6 +100,14 @@ def _compare_arms(build: Build, experiment: str, arms: dict[str, pd.DataFrame]) 
                 "(comparisons.min_group_size)."
                 for arm in small
             ]
+        elif experiments.lost_users(
+            {arm: arms[arm] for arm in (control, treatment)}, intended, MISMATCH_BELOW
+        ):
+            withheld.append(
+                f"{treatment} is not compared with {control}: with {len(arms[treatment]):,} and "
+                f"{len(arms[control]):,} users, one seems to have lost some. List every assigned "
+                "user, those who never listened too, or set experiments.allocation."
+            )
         elif experiments.same_time_p(arms[treatment], arms[control]) < MISMATCH_BELOW:
             withheld.append(
                 f"{treatment} is not compared with {control}: their users entered or left at "

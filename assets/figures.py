@@ -13,7 +13,7 @@ from earspan.assets.step import Build, Step
 from earspan.measures.agreement import agreement
 from earspan.measures.arrays import Floats
 from earspan.measures.hill import NAMED_ORDERS
-from earspan.measures.saturation import find_knee
+from earspan.measures.saturation import beyond_sampling, find_knee, size_fair_bend
 from earspan.sql import files
 from earspan.sql.tables import figures
 
@@ -36,13 +36,14 @@ def _write(build: Build) -> None:
     for table in QUERIED:
         build.replace(table, files.query(table.name))
     users = build.db.sql(
-        f"SELECT {', '.join(OF_USERS)} FROM user_diversity "
-        "JOIN user_adjusted_diversity USING (user_id) ORDER BY user_id"
+        f"SELECT {', '.join(OF_USERS)}, own_overlap FROM user_diversity "
+        "JOIN user_adjusted_diversity USING (user_id) JOIN user_null_models USING (user_id) "
+        "ORDER BY user_id"
     ).fetchdf()
     tags = build.db.sql(
         f"SELECT {', '.join(OF_TAGS)} FROM tag_diversity ORDER BY tag_key"
     ).fetchdf()
-    pairs = [agreement(users).assign(side="user"), agreement(tags).assign(side="tag")]
+    pairs = [agreement(users[[*OF_USERS]]).assign(side="user"), agreement(tags).assign(side="tag")]
     build.replace(figures.MEASURE_AGREEMENT, pd.concat(pairs))
     build.replace(
         figures.SATURATION, _saturation(users.dropna(subset="volume"), build.settings.seed)
@@ -69,7 +70,11 @@ def _user_degrees(tagged: Floats, file: Path) -> pd.DataFrame:
 
 def _saturation(users: pd.DataFrame, seed: int) -> pd.DataFrame:
     volume = users["volume"].to_numpy(dtype=float)
-    knees = (find_knee(volume, users[name].to_numpy(dtype=float), seed) for name in NAMED_ORDERS)
+    size_fair = size_fair_bend(volume, users["own_overlap"].to_numpy(dtype=float), seed)
+    knees = (
+        beyond_sampling(find_knee(volume, users[name].to_numpy(dtype=float), seed), size_fair)
+        for name in NAMED_ORDERS
+    )
     return pd.DataFrame(map(asdict, knees)).assign(measure=list(NAMED_ORDERS), users=len(users))
 
 

@@ -1,18 +1,22 @@
 """The four null models for users and for tags, and the causes of users' narrowness."""
 
-from functools import partial, reduce
-from operator import add
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from earspan.assets import diversity, graph, walks
+from earspan.assets.shard_files import read_log
 from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step
-from earspan.measures.arrays import Floats, Integers
-from earspan.measures.narrowness import Everyone, item_shares, narrowness, without_taste
+from earspan.measures.arrays import Integers
+from earspan.measures.comparisons import Estimate
+from earspan.measures.crowd import Crowd
+from earspan.measures.listeners import by_user
+from earspan.measures.narrowness import narrowness, without_taste
 from earspan.measures.null_models import MODELS, same_object, with_null_models
+from earspan.measures.taste import Taste
 from earspan.measures.walk import TagWalk
 from earspan.sql import writing
 from earspan.sql.tables.null_models import NARROWNESS, TAG_NULL_MODELS, USER_NULL_MODELS
@@ -26,33 +30,36 @@ def _write(build: Build) -> None:
     shards = Shards(build)
     weights = walks.tag_weights(shards)
     walk = TagWalk(weights, walks.item_totals(shards))
-    users = pd.DataFrame(columns=[*MODELS, "tie_chance", "without_taste"])
+    users = pd.DataFrame(columns=[*MODELS, "tie_chance", "own_overlap", "without_taste"])
     if walk.has_tags:
         users, tags = (side[["herfindahl", "volume"]] for side in diversity.overall(shards))
-        users = _measure(shards, walk).join(users)
+        measured, taste = _measure(shards, walk)
         items_per_tag = np.bincount(weights.indices)
-        users = without_taste(with_null_models(users, items_per_tag, build.settings.seed))
+        users = with_null_models(measured.join(users), items_per_tag, build.settings.seed)
+        users["without_taste"] = without_taste(users, taste.value)
         _write_tags(build, walk, tags, users["links"].to_numpy())
-        if len(users) > 1:
-            causes = narrowness(users, int(np.count_nonzero(items_per_tag)))
+        if not np.isnan(taste.value):
+            causes = narrowness(users, int(np.count_nonzero(items_per_tag)), taste)
             writing.append(build.db, NARROWNESS, causes)
     writing.append(build.db, USER_NULL_MODELS, shards.named(users.reindex(shards.user_ids.index)))
 
 
-def _measure(shards: Shards, walk: TagWalk) -> pd.DataFrame:
-    shares = reduce(add, shards.map(partial(_shares, walk.tagged), "pooling shares"))
-    work = partial(_measure_shard, walk, Everyone(shares, walk))
-    return pd.concat(shards.map(work, "fitting null models"))
+def _measure(shards: Shards, walk: TagWalk) -> tuple[pd.DataFrame, Estimate]:
+    taste, crowd, frames = Taste(walk.item_to_tag), Crowd({}), []
+    work = partial(_measure_shard, walk, taste, shards.is_short)
+    for part, users in shards.map(work, "fitting null models"):
+        crowd += part
+        frames.append(users)
+    return pd.concat(frames), taste.factor(crowd)
 
 
-def _shares(tagged: Floats, file: Path) -> Floats:
-    return item_shares(walks.plays_of(tagged, file)[1])
-
-
-def _measure_shard(walk: TagWalk, everyone: Everyone, file: Path) -> pd.DataFrame:
-    users, plays = walks.plays_of(walk.tagged, file)
-    frame = pd.DataFrame(everyone.against(plays), index=users)
-    return frame.assign(same=same_object(plays, walk), links=np.diff(plays.indptr))
+def _measure_shard(
+    walk: TagWalk, taste: Taste, is_short: bool, file: Path
+) -> tuple[Crowd, pd.DataFrame]:
+    log = read_log(file).on(walk.tagged > 0)
+    crowd, users = taste.of_shard(log.as_one_month() if is_short else log)
+    _, plays = by_user(log.user, log.item, log.plays, len(walk.tagged))
+    return crowd, users.assign(same=same_object(plays, walk), links=np.diff(plays.indptr))
 
 
 def _write_tags(build: Build, walk: TagWalk, tags: pd.DataFrame, links: Integers) -> None:

@@ -19,13 +19,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from earspan.measures.arrays import Integers
-from earspan.measures.equal_size import Streams
 from earspan.measures.log import UNDATED, Log
 from earspan.measures.sessions import lexical_order, session_numbers
 
 Rows = dict[str, Integers]
 
-STREAM_COLUMNS = tuple(field.name for field in fields(Streams))
 _ORDER = ("user", "time", "item", "context", "plays", "ms_played", "day")
 
 
@@ -47,10 +45,6 @@ def read_log(file: Path) -> Log:
 
 def where(rows: Rows, kept: np.ndarray) -> Rows:
     return rows if kept.all() else {name: column[kept] for name, column in rows.items()}
-
-
-def streams_of(rows: Rows) -> Streams:
-    return Streams(**{name: rows[name] for name in STREAM_COLUMNS})
 
 
 def sort_shard(folder: Path, gap_minutes: float, unsorted: Path) -> Integers:

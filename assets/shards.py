@@ -16,8 +16,9 @@ from earspan.assets.shard_files import sort_shard
 from earspan.assets.step import Build
 from earspan.measures.arrays import Integers
 from earspan.sql import files
-from earspan.sql.database import literal
+from earspan.sql.database import literal, scalar
 
+SHORT_LOG_DAYS = 42
 # Temporary tables that are stored with the shards, and the column that each is sorted by.
 _LISTS = {"user_index": "user_index", "item_index": "item_index", "context_list": "context_number"}
 
@@ -75,6 +76,12 @@ class Shards:
     @cached_property
     def item_count(self) -> int:
         return int(pq.read_metadata(self.folder / "item_index.parquet").num_rows)
+
+    @cached_property
+    def is_short(self) -> bool:
+        """Whether the log is one window for pair sums, in place of its months."""
+        span = scalar(self.build.db, "SELECT max(played_on) - min(played_on) + 1 FROM interactions")
+        return bool(span and span < SHORT_LOG_DAYS)
 
     @cached_property
     def contexts(self) -> pd.DataFrame:

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from earspan.assets import walks
+from earspan.assets.shard_files import read_log
 from earspan.assets.shards import Shards
-from earspan.assets.streams import Shard
 from earspan.measures.arrays import Floats, Integers
 from earspan.measures.collective import Pool
 from earspan.measures.hill import ProfileSums
@@ -50,5 +50,5 @@ class Profiles:
 
 
 def _measure(walk: TagWalk, orders: Floats, file: Path) -> tuple[Integers, Pool, ProfileSums]:
-    tagged = Shard.read(file).on(walk.tagged > 0)
-    return tagged.users, *Pool.with_audiences(tagged.streams, tagged.item, walk, orders)
+    tagged = read_log(file).on(walk.tagged > 0)
+    return tagged.users, *Pool.with_audiences(tagged, walk, orders)

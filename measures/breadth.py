@@ -1,20 +1,24 @@
 """The two measures of breadth that comparisons use: by vectors and by tags."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from earspan.measures.arrays import Floats, Matrix, ratio, snap
-from earspan.measures.log import Log, Periods
+from earspan.measures.arrays import Floats, Matrix, ratio, run_numbers, snap
+from earspan.measures.comparisons import Estimate, ratio_of_means
+from earspan.measures.log import Log, Periods, scrambled
 from earspan.measures.pair_sums import Blocks, Vectors, weighted_means
 from earspan.measures.space import Space
 from earspan.measures.walk import ItemTotals, TagWalk
 
 # A high GS-score is narrow.
 BREADTH_SIGN = {"gs_score": -1, "herfindahl": 1}
+# A difference in coverage of about a point.
+FEW_UNSEEN_PAIRS = 0.02
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,21 @@ def breadth_measures(weights: Matrix, space: Space) -> list[Measure]:
     walk = TagWalk(weights, ItemTotals(*np.ones((3, weights.shape[0]))))
     return [
         Measure("gs_score", space.has_vector, space.gs_score, Vectors(space.unit)),
-        Measure("herfindahl", walk.tagged > 0, walk.herfindahl, Vectors(walk.item_to_tag)),
+        tag_measure(walk),
     ]
+
+
+def tag_measure(walk: TagWalk) -> Measure:
+    tags = Vectors(_strongest_first(walk.item_to_tag))
+    return Measure("herfindahl", walk.tagged > 0, walk.herfindahl, tags)
+
+
+def _strongest_first(tags: Matrix) -> Matrix:
+    """Ties are in an order that differs between items, so that it favours no tag."""
+    item, tag = run_numbers(tags.indptr.astype(np.int64)), tags.indices.astype(np.int64)
+    own_tags = np.bincount(item, tag**2).astype(np.int64)
+    order = np.lexsort((scrambled(own_tags[item], tag), -tags.data, item))
+    return csr_array((tags.data[order], tags.indices[order], tags.indptr), shape=tags.shape)
 
 
 def as_score(measure: str, concentration: Floats) -> Floats:
@@ -40,6 +57,31 @@ def as_score(measure: str, concentration: Floats) -> Floats:
     if measure == "gs_score":
         return np.sqrt(np.clip(concentration, 0, 1))
     return snap(ratio(1, concentration), 1, np.inf)
+
+
+def breadth_ratio(measure: str, baseline: Floats, compared: Floats) -> Estimate:
+    """How many times as broad `compared` is, from the same users' concentrations.
+
+    Breadth is the effective number of tags, or 1 minus the mean cosine.
+    """
+    if measure == "gs_score":
+        return ratio_of_means(1 - compared, 1 - baseline)
+    return ratio_of_means(baseline, compared)
+
+
+def coverage_could_explain(
+    gap: Estimate, concentrations: Sequence[float], coverages: Sequence[float]
+) -> bool:
+    """Whether the streams that one slice lacks, beyond the other, could make or hide this gap.
+
+    Their pairs are taken to be anything from wholly unlike to twice as alike as the others.
+    """
+    fewer = int(np.argmin(coverages))
+    unseen_pairs = 1 - (coverages[fewer] / max(coverages)) ** 2
+    doubt, margin = unseen_pairs * abs(concentrations[fewer]), np.nan_to_num(gap.high - gap.value)
+    return bool(
+        unseen_pairs > FEW_UNSEEN_PAIRS and doubt > max(abs(gap.value) - margin, margin / 2)
+    )
 
 
 def concentrations(log: Log, measure: Measure) -> pd.DataFrame:

@@ -1,91 +1,108 @@
-"""Organic against programmed listening, user by user and over all users."""
-
-from collections.abc import Iterator, Sequence
+"""The gap between two slices over all users, from the rows of `Comparison.users`."""
 
 import numpy as np
 import pandas as pd
 
-from earspan.measures.arrays import Floats, Integers, run_starts, summed_runs
-from earspan.measures.breadth import BREADTH_SIGN, Measure
-from earspan.measures.comparisons import share_greater
-from earspan.measures.equal_size import Streams, equal_samples
-from earspan.measures.log import UNDATED
+from earspan.measures.arrays import Floats
+from earspan.measures.breadth import BREADTH_SIGN, as_score, breadth_ratio, coverage_could_explain
+from earspan.measures.comparisons import UNDEFINED, is_greater, mean_difference, share_greater
+from earspan.measures.contrasts import SIDES
 from earspan.measures.ranks import quantile_groups
 
-
-def compare_channels(
-    streams: Streams, item: Integers, measure: Measure, min_streams: int
-) -> pd.DataFrame:
-    """By user: the measure on side 0 (organic) and side 1 (programmed), sampled and raw."""
-    return next(compare_by([measure], streams, item, min_streams))
+# A bias from the timing of days is negligible below these shares of the gap and of its margin.
+OF_GAP, OF_MARGIN = 0.05, 0.125
 
 
-def compare_by(
-    measures: Sequence[Measure], streams: Streams, item: Integers, min_streams: int
-) -> Iterator[pd.DataFrame]:
-    """`compare_channels` for each measure. Those that can score the same streams share a draw."""
-    samples, drawn_from = None, None
-    for measure in measures:
-        scorable = measure.scorable[item]
-        if samples is None or (scorable != drawn_from).any():
-            own = streams.where(scorable)
-            samples = _Samples(own, item[scorable], len(measure.scorable), min_streams)
-            drawn_from = scorable
-        scores = {name: measure.score(plays) for name, plays in samples.plays.items()}
-        yield samples.users.assign(measure=measure.name, **scores).dropna()
+class Gap:
+    """`users` are those who are compared. Without any, there is nothing more to ask."""
 
+    def __init__(self, listeners: pd.DataFrame, measure: str) -> None:
+        self._listeners, self._measure = listeners, measure
+        self._basis = "weeks" if _timing_matters(listeners) else "days"
+        self.users = listeners.dropna(
+            subset=[f"{self._basis}_baseline", "raw_baseline", "raw_compared"]
+        )
+        self._coverage = [float(listeners[f"{side}_coverage"].mean()) for side in SIDES]
+        self._whole = _sides(self.users, f"{self._basis}_{{}}")
+        self._sampled = _sides(self.users, f"{self._basis}_{{}}_sample")
+        self._raw = [BREADTH_SIGN[measure] * side for side in _sides(self.users, "raw_{}")]
+        self.withheld = len(self.users) > 0 and coverage_could_explain(
+            mean_difference(*self._whole), [side.mean() for side in self._whole], self._coverage
+        )
 
-class _Samples:
-    """The users who can be compared, and their plays on each side, sampled and raw."""
-
-    def __init__(self, streams: Streams, item: Integers, items: int, min_streams: int) -> None:
-        starts, second = run_starts(streams.user), streams.side == 1
-
-        def by_user(plays: Integers) -> Integers:
-            return np.add.reduceat(plays, starts[:-1])
-
-        taken = equal_samples(streams)
-        sides = {"organic": taken * ~second, "programmed": taken * second}
-        sides |= {"raw_organic": streams.plays * ~second, "raw_programmed": streams.plays * second}
-        size = by_user(sides["organic"])
-        fewer = np.minimum(by_user(sides["raw_organic"]), by_user(sides["raw_programmed"]))
-        kept = (fewer >= min_streams) & (size > 1)  # one stream has no breadth to compare
-        self.plays = {
-            name: summed_runs(starts, item, own, items)[kept] for name, own in sides.items()
+    def summary(self) -> dict[str, object]:
+        within = _sides(self._listeners.dropna(subset="sessions_baseline"), "sessions_{}")
+        estimates = {
+            "gap": mean_difference(*self._whole[::-1]),
+            "share": share_greater(*self._sampled[::-1]),
+            "breadth_ratio": breadth_ratio(self._measure, *self._whole),
+            "session_ratio": breadth_ratio(self._measure, *within),
         }
-        by_session = by_user(taken * (streams.session == UNDATED)) == 0
-        self.users = pd.DataFrame(
-            {"sample_size": size.astype(np.float64), "by_session": by_session},
-            index=streams.user[starts[:-1]],
-        )[kept]
+        row: dict[str, object] = {
+            "measure": self._measure,
+            "users": len(self.users),
+            "session_users": len(within[0]),
+            "median_sample_size": self.users[f"{self._basis}_sample_size"].median(),
+            "raw_gap": mean_difference(*self._raw).value,
+            "raw_share": share_greater(*self._raw).value,
+            "sampling": self._sampling(),
+        }
+        for name, estimate in estimates.items():
+            row |= (UNDEFINED if self.withheld else estimate).named(name)
+        for side, coverage, *concentrations in zip(
+            SIDES, self._coverage, self._whole, within, strict=True
+        ):
+            means = np.array([own.mean() if len(own) else np.nan for own in concentrations])
+            across_days, in_sessions = as_score(self._measure, means)
+            row |= {f"{side}_mean": across_days, f"{side}_session_mean": in_sessions}
+            row[f"{side}_coverage"] = coverage
+        return row
+
+    def by_user(self) -> pd.DataFrame:
+        """For organic against programmed listening."""
+        users = self.users.set_index("user")
+        columns = {
+            "sample_size": users[f"{self._basis}_sample_size"],
+            "by_session": users["dated"] != 0,
+            "organic_broader": is_greater(*self._sampled[::-1]),
+        }
+        for side, channel, sample, whole in zip(
+            SIDES, ("organic", "programmed"), self._sampled, self._whole, strict=True
+        ):
+            columns |= {
+                channel: as_score(self._measure, sample),
+                f"raw_{channel}": users[f"raw_{side}"],
+                f"{channel}_concentration": whole,
+                f"{channel}_session_concentration": users[f"sessions_{side}"],
+            }
+        return pd.DataFrame(columns).assign(measure=self._measure)
+
+    def joint_distribution(self) -> pd.DataFrame:
+        cells = []
+        breadths = {"equal_size": [-side for side in self._sampled], "raw": self._raw}
+        for basis in ["raw"] if self.withheld else breadths:
+            organic, programmed = np.split(quantile_groups(np.concatenate(breadths[basis])), 2)
+            deciles = pd.DataFrame({"organic_decile": organic, "programmed_decile": programmed})
+            counts = deciles.value_counts().sort_index().reset_index(name="users")
+            cells.append(counts.assign(measure=self._measure, basis=basis))
+        return pd.concat(cells)
+
+    def _sampling(self) -> str:
+        if self._basis == "weeks":
+            return "days a week apart"
+        dated = self.users["dated"]
+        return "days" if dated.min() == 1 else "single streams" if dated.max() == 0 else "both"
 
 
-def gap_summary(users: pd.DataFrame, measure: str) -> dict[str, object]:
-    share = share_greater(*_breadths(users, measure, ""))
-    drawn = {"sessions" if whole else "single streams" for whole in users["by_session"].unique()}
-    return {
-        "measure": measure,
-        "users": len(users),
-        "share_organic_broader": share.value,
-        "share_low": share.low,
-        "share_high": share.high,
-        "raw_share": share_greater(*_breadths(users, measure, "raw_")).value,
-        "sampling": drawn.pop() if len(drawn) == 1 else "both",
-    }
+def _sides(users: pd.DataFrame, column: str) -> list[Floats]:
+    return [users[column.format(side)].to_numpy(np.float64) for side in SIDES]
 
 
-def joint_distribution(users: pd.DataFrame, measure: str) -> pd.DataFrame:
-    cells = []
-    for basis, prefix in (("equal_size", ""), ("raw", "raw_")):
-        pooled = quantile_groups(np.concatenate(_breadths(users, measure, prefix)))
-        organic, programmed = np.split(pooled, 2)
-        deciles = pd.DataFrame({"organic_decile": organic, "programmed_decile": programmed})
-        counts = deciles.value_counts().sort_index().reset_index(name="users")
-        cells.append(counts.assign(measure=measure, basis=basis))
-    return pd.concat(cells)
-
-
-def _breadths(users: pd.DataFrame, measure: str, prefix: str) -> tuple[Floats, Floats]:
-    sign = BREADTH_SIGN[measure]
-    organic, programmed = users[f"{prefix}organic"], users[f"{prefix}programmed"]
-    return sign * organic.to_numpy(), sign * programmed.to_numpy()
+def _timing_matters(listeners: pd.DataFrame) -> bool:
+    """Where moods outlast a day, a slice that comes in bursts would look narrow for that alone."""
+    users, moods = listeners.dropna(subset="days_baseline"), listeners["mood"].dropna().to_numpy()
+    if len(users) < 2 or not mean_difference(moods, 0 * moods).low > 0:
+        return False
+    bias = users["nearer"].mean() * moods.sum() / listeners["mood_scale"].sum()
+    gap = mean_difference(*_sides(users, "days_{}"))
+    return bool(abs(bias) > max(OF_GAP * abs(gap.value), OF_MARGIN * (gap.high - gap.value)))

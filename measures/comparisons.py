@@ -36,13 +36,41 @@ def mean_difference(first: Floats, second: Floats) -> Estimate:
     """First minus second, paired by user."""
     ties = np.isclose(first, second, rtol=ROUNDING, atol=0)
     gaps = np.where(ties, 0, first - second)
+    if len(gaps) < 2:
+        return Estimate(float(gaps.mean()), np.nan, np.nan)
     return with_error(float(gaps.mean()), float(gaps.var(ddof=1)) / len(gaps), len(gaps) - 1)
+
+
+def ratio_of_means(top: Floats, bottom: Floats) -> Estimate:
+    """Paired by user, with Fieller's interval: it holds 1 if that of the difference holds 0."""
+    if not (len(top) and top.mean() >= 0 and bottom.mean() > 0):
+        return UNDEFINED
+    value = float(top.mean() / bottom.mean())
+    if len(top) < 2 or np.allclose(top, value * bottom, rtol=ROUNDING, atol=0):
+        return Estimate(value, np.nan, np.nan)
+    means, critical = [top.mean(), bottom.mean()], special.stdtrit(len(top) - 1, 0.975) ** 2
+    (constant, cross), (_, square) = np.outer(means, means) - critical * np.cov(top, bottom) / len(
+        top
+    )
+    if square <= 0:
+        return Estimate(value, np.nan, np.nan)
+    root = np.sqrt(max(cross**2 - square * constant, 0))
+    return Estimate(value, max(0, (cross - root) / square), (cross + root) / square)
+
+
+def is_greater(first: Floats, second: Floats) -> Floats:
+    """1 or 0 for each user, and one half for a tie."""
+    return np.where(np.isclose(first, second, rtol=ROUNDING, atol=0), 0.5, first > second)
 
 
 def share_greater(first: Floats, second: Floats) -> Estimate:
     """The share of users whose first score is the greater, ties counting half (Wilson)."""
-    ties = np.isclose(first, second, rtol=ROUNDING, atol=0)
-    return share_of(np.where(ties, 0.5, first > second))
+    greater = is_greater(first, second)
+    share = greater.mean()
+    # Ties vary less than wins and losses do.
+    if len(greater) >= USERS_TO_SHOW_A_VARIANCE and greater.var() > 0:
+        return share_of(greater, float(greater.var() / (share * (1 - share))))
+    return share_of(greater)
 
 
 def share_of(successes: Floats, design_effect: float = 1) -> Estimate:

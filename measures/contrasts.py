@@ -1,26 +1,21 @@
-"""Any two slices of a user's listening, compared as organic and programmed are."""
+"""Two slices of each user's listening, such as organic and programmed, compared month by month."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from earspan.measures.arrays import Columns
-from earspan.measures.breadth import BREADTH_SIGN, Measure
-from earspan.measures.channel_gap import compare_by
-from earspan.measures.comparisons import mean_difference, share_greater
-from earspan.measures.equal_size import Streams
-from earspan.measures.log import Grain, Periods
+from earspan.measures.arrays import Floats, Integers, ratio, run_numbers, run_starts, summed_runs
+from earspan.measures.breadth import Measure
+from earspan.measures.log import PERIODS_PER_YEAR, UNDATED, Grain, Log, Periods
+from earspan.measures.pair_sums import weighted_means
+from earspan.measures.slice_months import SliceMonths
 
-SCORES = {
-    "organic": "baseline",
-    "programmed": "compared",
-    "raw_organic": "raw_baseline",
-    "raw_programmed": "raw_compared",
-    "sample_size": "sample_size",
-}
+SIDES = ("baseline", "compared")
+# The numbers of a slice's contexts.
+Contexts = frozenset[int]
 
 
 @dataclass(frozen=True)
@@ -28,23 +23,19 @@ class Contrast:
     level: str
     baseline: str
     compared: str
-    in_baseline: NDArray[np.bool_]  # per context
-    in_compared: NDArray[np.bool_]
+    in_baseline: Contexts
+    in_compared: Contexts
     grain: Grain = "all"
 
 
 def contrasts(contexts: pd.DataFrame) -> list[Contrast]:
     """Those that these contexts allow. Each has a `name`, a `channel` and a `kind`."""
-    return [
-        contrast
-        for contrast in _every_contrast(contexts)
-        if contrast.in_baseline.any() and (contrast.in_compared & ~contrast.in_baseline).any()
-    ]
+    return [c for c in _every_contrast(contexts) if c.in_baseline and c.in_compared - c.in_baseline]
 
 
 def _every_contrast(contexts: pd.DataFrame) -> Iterator[Contrast]:
-    def having(column: str, value: str) -> NDArray[np.bool_]:
-        return contexts[column].isin([value]).to_numpy()
+    def having(column: str, value: str) -> Contexts:
+        return frozenset(np.flatnonzero(contexts[column].isin([value])).tolist())
 
     organic, programmed = having("channel", "organic"), having("channel", "programmed")
     algorithmic, editorial = having("kind", "algorithmic"), having("kind", "editorial")
@@ -56,55 +47,94 @@ def _every_contrast(contexts: pd.DataFrame) -> Iterator[Contrast]:
     yield Contrast("total", "organic", "total", organic, organic | programmed)
     for name in contexts["name"].dropna():
         own = having("name", name)
-        yield Contrast("context", "organic", name, organic & ~own, own)
+        yield Contrast("context", "organic", name, organic - own, own)
 
 
-def compare_slices(
-    periods: Periods, contrast: Contrast, measures: Sequence[Measure], min_streams: int
-) -> Iterator[Columns]:
-    """For each measure: both slices' scores in every unit, sampled and raw, or NaN if left out."""
-    log, unit = periods.log, periods.unit_of_row
-    # A total is only of interest if there is enough in it besides the baseline.
-    added = log.plays * (contrast.in_compared & ~contrast.in_baseline)[log.context]
-    enough = [
-        np.bincount(unit, added * measure.scorable[log.item], len(periods)) >= min_streams
-        for measure in measures
-    ]
-    takes_part = np.logical_or.reduce(enough)[unit]
-    first, second = (
-        np.flatnonzero(member[log.context] & takes_part)
-        for member in (contrast.in_baseline, contrast.in_compared)
-    )
-    rows = np.concatenate([first, second])
-    side = np.repeat([0, 1], [len(first), len(second)])
-    order = np.argsort(unit[rows], kind="stable")
-    rows, side = rows[order], side[order]
-    streams = Streams(
-        unit[rows], side, log.session[rows], log.time[rows], log.plays[rows], log.user_seed[rows]
-    )
-    found = compare_by(measures, streams, log.item[rows], min_streams)
-    for compared, has_enough in zip(found, enough, strict=True):
-        every_unit = compared[has_enough[compared.index]].reindex(range(len(periods)))
-        yield {name: every_unit[own].to_numpy(np.float64) for own, name in SCORES.items()}
+class Comparison:
+    """Of a shard's users by one measure. What contrasts share is worked out once."""
 
+    def __init__(self, log: Log, measure: Measure, min_streams: int) -> None:
+        self._months, self._day = Periods(log, "month", with_undated=True), log.listening_days()
+        self._measure, self._min_streams = measure, min_streams
+        self._slice, self._raw = cache(self._new_slice), cache(self._new_raw)
+        self._by_month = cache(self._new_months)
 
-def contrast_summary(scores: Columns, measure: str, min_users: int) -> dict[str, float] | None:
-    """None if too few users are compared."""
-    compared = ~np.isnan(scores["sample_size"])
-    if compared.sum() < min_users:
-        return None
-    kept = {name: column[compared] for name, column in scores.items()}
-    sign = BREADTH_SIGN[measure]
-    sampled = sign * kept["baseline"], sign * kept["compared"]
-    raw = sign * kept["raw_baseline"], sign * kept["raw_compared"]
-    return {
-        "users": compared.sum(),
-        "users_left_out": (~compared).sum(),
-        "median_sample_size": float(np.median(kept["sample_size"])),
-        "baseline_mean": kept["baseline"].mean(),
-        "compared_mean": kept["compared"].mean(),
-        **mean_difference(*sampled).named("gap"),
-        **share_greater(*sampled).named("share"),
-        "raw_gap": mean_difference(*raw).value,
-        "raw_share": share_greater(*raw).value,
-    }
+    def users(self, contrast: Contrast) -> pd.DataFrame:
+        """A row for each user and period with enough streams in both slices.
+
+        Columns that start with days_, weeks_ or sessions_ are concentrations: across days, across
+        days a week apart, and within sessions. They are NaN if no month has pairs in both slices.
+        """
+        months, both = self._months, (contrast.in_baseline, contrast.in_compared)
+        period, group = self._groups(contrast.grain)
+        firsts = run_starts(group)[:-1]
+        total = partial(np.bincount, group)
+        means, sums = self._by_month(*both)
+        columns = {name: weighted_means(group, *own, len(firsts)) for name, own in means.items()}
+        columns |= {name: total(own) for name, own in sums.items()}
+
+        # A total is only of interest if there is enough in it besides the baseline.
+        shared = bool(contrast.in_baseline & contrast.in_compared)
+        slices = [*map(self._slice, both)]
+        streams, scorable = (
+            np.array([total(getattr(own, name)) for own in slices])
+            for name in ("streams", "scorable_streams")
+        )
+        heard, scored = (
+            np.minimum(first, second - shared * first) >= self._min_streams
+            for first, second in (streams, scorable)
+        )
+        for side, contexts in zip(SIDES, both, strict=True):
+            columns[f"raw_{side}"] = self._raw(contexts, contrast.grain)
+        users = pd.DataFrame({name: np.where(scored, own, np.nan) for name, own in columns.items()})
+        for side, coverage in zip(SIDES, ratio(scorable, streams), strict=True):
+            users[f"{side}_coverage"] = coverage
+        users = users.assign(user=months.user[firsts], period=period[firsts])
+        return users[heard & (period[firsts] != UNDATED)]
+
+    def _groups(self, grain: Grain) -> tuple[Integers, Integers]:
+        """For each user's month: its period, and a number for that user and period."""
+        period = self._months.period * PERIODS_PER_YEAR.get(grain, 0) // 12
+        return period, run_numbers(run_starts(self._months.user, period))
+
+    def _new_slice(self, contexts: Contexts) -> SliceMonths:
+        rows = np.isin(self._months.log.context, [*contexts])
+        return SliceMonths(self._months, self._day, rows, self._measure)
+
+    def _new_raw(self, contexts: Contexts, grain: Grain) -> Floats:
+        log, rows = self._months.log, self._slice(contexts).scored
+        _, group = self._groups(grain)
+        of_rows = group[self._months.unit_of_row[rows]]
+        starts = np.searchsorted(of_rows, np.arange(group.max(initial=-1) + 2))
+        items = len(self._measure.scorable)
+        return self._measure.score(summed_runs(starts, log.item[rows], log.plays[rows], items))
+
+    def _new_months(
+        self, *both: Contexts
+    ) -> tuple[dict[str, tuple[Floats, Floats]], dict[str, Floats]]:
+        """For each user's month: weights and values to average, and values to add up."""
+        first, second = map(self._slice, both)
+        weight, *within = first.sessions.against(second.sessions)
+        means = {f"sessions_{side}": (weight, own) for side, own in zip(SIDES, within, strict=True)}
+        sums: dict[str, Floats] = {}
+        for name, ours, theirs in (
+            ("weeks", first.weeks, second.weeks),
+            ("days", first.days, second.days),
+        ):
+            weight, *whole = ours.likeness.against(theirs.likeness)
+            size, *sampled = ours.sample.against(theirs.sample, self._measure.vectors)
+            sums[f"{name}_sample_size"] = 1.0 * size
+            for side, own, sample in zip(SIDES, whole, sampled, strict=True):
+                means |= {
+                    f"{name}_{side}": (weight, own),
+                    f"{name}_{side}_sample": (weight, sample),
+                }
+
+        means["dated"] = weight, 1.0 * (self._months.period != UNDATED)
+        means["nearer"] = weight, second.days.share_near - first.days.share_near
+        # The terms of a regression that tells how much more alike near days are than far ones.
+        for days in (first.days, second.days):
+            far = np.where(np.isnan(days.mood), 0, 1 - days.share_near)
+            for name, term in (("mood", np.nan_to_num(days.mood)), ("mood_scale", far)):
+                sums[name] = sums.get(name, 0) + days.likeness.weight * far * term
+        return means, sums

@@ -3,46 +3,37 @@
 import numpy as np
 import pandas as pd
 
-from earspan.measures.arrays import Floats, Integers, Matrix, ratio
-from earspan.measures.equal_size import Streams
+from earspan.measures.arrays import Floats, run_starts
+from earspan.measures.breadth import Measure, concentrations
 from earspan.measures.listeners import by_user
+from earspan.measures.log import Log
 from earspan.measures.ranks import diversity_percentile
-from earspan.measures.size_fair import cosine_size_fair, herfindahl_size_fair
-from earspan.measures.space import Space
-from earspan.measures.walk import ItemTotals, TagWalk
+
+# The metric of each measure, and the column for the streams that it covers.
+COLUMNS = {
+    "gs_score": ("diversity", "embedded_streams"),
+    "herfindahl": ("tag_diversity", "tagged_streams"),
+}
+COUNTS = ["sessions", "active_days", "embedded_streams", "tagged_streams"]
+BREADTH_COLUMNS = [*COUNTS, "gs_score", "diversity", "tag_diversity"]
 
 
-class Breadth:
-    def __init__(self, weights: Matrix, vectors: Floats) -> None:
-        self._walk = TagWalk(weights, ItemTotals(*np.ones((3, weights.shape[0]))))
-        self._tagged = np.diff(weights.indptr) > 0
-        self._space = Space(vectors)
-        self._unit = ratio(vectors, np.linalg.norm(vectors, axis=1, keepdims=True), 0)
+def user_breadth(log: Log, measures: list[Measure]) -> pd.DataFrame:
+    """By user. The diversities are 1 minus a concentration across days, in one window.
 
-    def users(self, streams: Streams, item: Integers) -> pd.DataFrame:
-        """By user. The diversities are means over pairs of streams from different sessions.
-
-        Such a mean expects the same value from two sessions as from fifty, which neither the
-        GS-score nor the inverse that Herfindahl takes does.
-        """
-        users, plays = by_user(streams.user, item, streams.plays, len(self._tagged))
-        found = pd.DataFrame(self._space.users(plays), index=users)
-        found = found.assign(sessions=_sessions(streams), diversity=np.nan, tag_diversity=np.nan)
-        if (known := self._space.has_vector[item]).any():
-            own = streams.where(known)
-            cosine = cosine_size_fair(own, item[known], self._unit)
-            found["diversity"] = pd.Series(1 - cosine, np.unique(own.user))
-        if (known := self._tagged[item]).any():
-            own = streams.where(known)
-            # Sessions that share no tag have no Herfindahl diversity, and are the most diverse.
-            overlap = np.nan_to_num(1 / herfindahl_size_fair(own, item[known], self._walk))
-            sessions = _sessions(own)
-            found["tag_diversity"] = pd.Series(1 - overlap, sessions.index).where(sessions > 1)
-        return found
-
-
-def _sessions(streams: Streams) -> "pd.Series[int]":
-    return pd.Series(streams.session).groupby(streams.user).nunique()
+    That expects the same value from two days as from fifty, which the GS-score does not.
+    """
+    log = log.as_one_month()
+    users = pd.DataFrame(index=log.users)
+    for name, block in (("sessions", log.session), ("active_days", log.listening_days())):
+        users[name] = pd.Series(log.user[run_starts(log.user, block)[:-1]]).value_counts()
+    for measure in measures:
+        found, (metric, covered) = concentrations(log, measure), COLUMNS[measure.name]
+        users[metric], users[covered] = 1 - found["concentration"], found["streams"]
+        if measure.name == "gs_score":
+            _, plays = by_user(log.user, log.item, log.plays, len(measure.scorable))
+            users["gs_score"] = measure.score(plays)
+    return users
 
 
 def halves(gs_score: Floats, plays: Floats) -> np.ndarray:

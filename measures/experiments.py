@@ -7,15 +7,23 @@ import pandas as pd
 from scipy import stats
 
 from earspan.measures.arrays import ratio
+from earspan.measures.breadth import coverage_could_explain
 from earspan.measures.comparisons import UNDEFINED, Estimate
+from earspan.measures.experiment_breadth import COLUMNS
 from earspan.measures.lift import Arm, Means, adjusted_means, gap_between, thinning_weights
 
 SEGMENTS = ("all", "generalists", "specialists")
 METRICS = ("streams", "skips", "listened", "skip_rate", "diversity", "tag_diversity")
 # Metrics that only listeners have: what it takes to have one, and how many.
-NEEDS = {"skip_rate": ("events", 1), "diversity": ("sessions", 2), "tag_diversity": ("sessions", 2)}
+NEEDS = {
+    "skip_rate": ("events", 1),
+    "diversity": ("active_days", 2),
+    "tag_diversity": ("active_days", 2),
+}
+COVERED = dict(COLUMNS.values())
 # Arms that differ by less than this share of their time in the experiment are still compared.
 NEGLIGIBLE_SHIFT = 0.01
+WEAK_MISMATCH_BELOW = 0.05
 
 Row = dict[str, object]
 
@@ -31,6 +39,25 @@ def sample_ratio_p(users: Mapping[str, int], intended: Mapping[str, float]) -> f
     if len(counts) < 2 or not counts.any():
         return np.nan
     return float(stats.chisquare(counts, counts.sum() * weights / weights.sum()).pvalue)
+
+
+def lost_users(
+    arms: Mapping[str, pd.DataFrame], intended: Mapping[str, float], mismatch_below: float
+) -> bool:
+    """Whether two arms' sizes show that one of them lost users.
+
+    Those lost are mostly the ones who never listened. So a weaker mismatch is enough where the arm
+    that falls short clearly lacks them.
+    """
+    sizes = {name: len(users) for name, users in arms.items()}
+    chance = sample_ratio_p(sizes, {name: intended[name] for name in arms})
+    short, full = sorted(arms, key=lambda name: sizes[name] / intended[name])
+    silent = [int((arms[name]["streams"] == 0).sum()) for name in (short, full)]
+    table = [
+        [count, sizes[name] - count] for name, count in zip((short, full), silent, strict=True)
+    ]
+    lacks_silent = stats.fisher_exact(table, alternative="less").pvalue < mismatch_below
+    return bool(chance < (WEAK_MISMATCH_BELOW if lacks_silent else mismatch_below))
 
 
 def same_time_p(treatment: pd.DataFrame, control: pd.DataFrame) -> float:
@@ -54,8 +81,9 @@ def effects(treatment: pd.DataFrame, control: pd.DataFrame, min_users: int) -> I
     for segment in SEGMENTS:
         groups = [arm if segment == "all" else arm[arm["segment"] == segment] for arm in arms]
         for metric in METRICS:
-            if min(group[metric].count() for group in groups) >= min_users:
-                yield {"segment": segment, "metric": metric} | _effect(*_measured(groups, metric))
+            enough = min(group[metric].count() for group in groups) >= min_users
+            if enough and (effect := _effect(groups, metric)):
+                yield {"segment": segment, "metric": metric} | effect
 
 
 def _measured(groups: Sequence[pd.DataFrame], metric: str) -> Iterator[Arm]:
@@ -75,21 +103,34 @@ def _measured(groups: Sequence[pd.DataFrame], metric: str) -> Iterator[Arm]:
         yield Arm(values[has], before[has], weights)
 
 
-def _effect(treatment: Arm, control: Arm) -> Row:
+def _effect(groups: Sequence[pd.DataFrame], metric: str) -> Row | None:
+    treatment, control = _measured(groups, metric)
     plain, adjusted = Means.of(treatment, control), adjusted_means(treatment, control)
     left = ratio(sum(adjusted.variances), sum(plain.variances)) if adjusted else np.nan
+    coverages, withheld = [np.nan, np.nan], False
+    if metric in COVERED:
+        coverages = [(group[COVERED[metric]] / group["streams"]).mean() for group in groups]
+        concentrations = [1 - plain.treatment, 1 - plain.control]
+        withheld = coverage_could_explain(plain.difference(), concentrations, coverages)
+    if metric == "tag_diversity":
+        if not (effective := plain.as_effective_numbers()):
+            return None
+        plain, adjusted = effective, adjusted and adjusted.as_effective_numbers()
     adjusted_lift = adjusted.lift() if adjusted else UNDEFINED
-    if np.isnan(adjusted_lift.low):  # an adjustment that one user swamps is no better estimate
+    # An adjustment that one user swamps is no better estimate.
+    if withheld or np.isnan(adjusted_lift.low):
         adjusted_lift, left = UNDEFINED, np.nan
     return {
-        **plain.lift().named("lift"),
+        **(UNDEFINED if withheld else plain.lift()).named("lift"),
         **adjusted_lift.named("adjusted_lift"),
-        **plain.difference().named("difference"),
+        **(UNDEFINED if withheld else plain.difference()).named("difference"),
         "variance_reduction": float(1 - left),
         "treatment_mean": plain.treatment,
         "control_mean": plain.control,
         "treatment_users": len(treatment.values),
         "control_users": len(control.values),
+        "treatment_coverage": coverages[0],
+        "control_coverage": coverages[1],
     }
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from earspan.measures.arrays import Columns, Floats, Integers, compiled, ratio, snap
-from earspan.measures.equal_size import draw_sample, sessions_of
 from earspan.measures.hill import HillSums
+from earspan.measures.samples import draw_sample, sessions_of
 
 # The mean of several samples is steadier than one. Among many users that matters less.
 DRAWS_IN_ALL, MOST_DRAWS = 20_000, 200

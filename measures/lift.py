@@ -63,6 +63,15 @@ class Means:
             (treatment.size, control.size),
         )
 
+    def as_effective_numbers(self) -> Self | None:
+        """From the chance that two streams lead to different tags. None if they always do."""
+        if max(self.treatment, self.control) > 1 - ROUNDING:
+            return None
+        ours, theirs = 1 / (1 - self.treatment), 1 / (1 - self.control)
+        variances = self.variances[0] * ours**4, self.variances[1] * theirs**4
+        shared = self.shared_variance * (ours * theirs) ** 2
+        return type(self)(ours, theirs, variances, self.sizes, shared)
+
     def difference(self) -> Estimate:
         variance = max(errors.treatment + errors.control for errors in self._errors())
         return with_error(self.treatment - self.control, variance, self._freedom)

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
 
 from earspan.measures.arrays import (
@@ -16,7 +17,9 @@ from earspan.measures.arrays import (
     Floats,
     Integers,
     Matrix,
+    matrix,
     ratio,
+    run_numbers,
     run_starts,
     summed_runs,
 )
@@ -55,9 +58,9 @@ class Blocks:
     def __init__(
         self, unit: Integers, block: Integers, item: Integers, plays: Integers, units: int
     ) -> None:
-        self._units, self._item, self._plays = units, item, plays
-        self._starts = run_starts(unit, block)
-        first_rows = self._starts[:-1]
+        self._units, self.item, self.plays = units, item, plays
+        self.starts = run_starts(unit, block)
+        first_rows = self.starts[:-1]
         self.unit, self.label = unit[first_rows], block[first_rows]
         self.size = self._by_block(plays)
         self.dated = self.label != UNDATED
@@ -67,30 +70,34 @@ class Blocks:
     def by_unit(self, of_blocks: Floats) -> Floats:
         return np.bincount(self.unit, of_blocks, self._units).astype(np.float64)
 
+    def only(self, kept: NDArray[np.bool_]) -> "Blocks":
+        block = run_numbers(self.starts)
+        rows = kept[block]
+        columns = self.unit[block], self.label[block], self.item, self.plays
+        unit, label, item, plays = (column[rows] for column in columns)
+        return Blocks(unit, label, item, plays, self._units)
+
     def sums(self, vectors: Vectors) -> "BlockSums":
-        plays = summed_runs(self._starts, self._item, self._plays, len(vectors.squares))
-        own = self._by_block(self._plays * vectors.squares[self._item])
+        plays = summed_runs(self.starts, self.item, self.plays, len(vectors.squares))
+        own = self._by_block(self.plays * vectors.squares[self.item])
         return BlockSums(self, plays @ vectors.rows, own)
 
     def _by_block(self, of_rows: Floats | Integers) -> Floats:
-        return np.add.reduceat(of_rows, self._starts[:-1]).astype(np.float64)
+        return np.add.reduceat(of_rows, self.starts[:-1]).astype(np.float64)
 
 
 class BlockSums:
     """Each block's sum of vectors, and the sum of their squared lengths."""
 
     def __init__(self, blocks: Blocks, sums: Any, own: Floats) -> None:
-        self._blocks, self.sums, self._own = blocks, sums, own
+        self._blocks, self._sums, self._own = blocks, sums, own
 
     def across(self) -> PairSums:
         """Pairs from different blocks."""
         blocks = self._blocks
-        starts = np.searchsorted(blocks.unit, np.arange(len(blocks.count) + 1))
-        members = np.ones(len(blocks.unit)), np.arange(len(blocks.unit)), starts
-        totals = csr_array(members, shape=(len(blocks.count), len(blocks.unit))) @ self.sums
         inside = np.where(blocks.dated, blocks.size**2, blocks.size)
         return PairSums(
-            _less(row_products(totals, totals), self._inside),
+            _less(self.whole, self._inside),
             blocks.streams**2 - blocks.by_unit(inside),
         )
 
@@ -102,13 +109,35 @@ class BlockSums:
             blocks.by_unit(blocks.dated * blocks.size * (blocks.size - 1)),
         )
 
+    def with_next(self, chosen: Integers) -> PairSums:
+        """Pairs from these blocks and the block after each."""
+        blocks, units = self._blocks, len(self._blocks.count)
+        products = row_products(self._sums[chosen], self._sums[chosen + 1])
+        pairs = blocks.size[chosen] * blocks.size[chosen + 1]
+        return PairSums(*(np.bincount(blocks.unit[chosen], of, units) for of in (products, pairs)))
+
     def mean_square(self) -> Floats:
         """Of a stream's vector. For tags it is high where items have few."""
         return ratio(self._blocks.by_unit(self._own), self._blocks.streams)
 
     @cached_property
+    def totals(self) -> Any:
+        """Each unit's sum of vectors."""
+        unit, units = self._blocks.unit, len(self._blocks.count)
+        if np.array_equal(unit, np.arange(units)):
+            return self._sums
+        return (
+            matrix(unit, np.arange(len(unit)), np.ones(len(unit)), (units, len(unit))) @ self._sums
+        )
+
+    @cached_property
+    def whole(self) -> Floats:
+        """The sum over all of a unit's pairs, each stream with itself too."""
+        return row_products(self.totals, self.totals)
+
+    @cached_property
     def _inside(self) -> Floats:
-        squares = row_products(self.sums, self.sums)
+        squares = row_products(self._sums, self._sums) if self._blocks.dated.any() else 0
         return self._blocks.by_unit(np.where(self._blocks.dated, squares, self._own))
 
 

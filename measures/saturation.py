@@ -1,12 +1,15 @@
 """Whether diversity rises more slowly beyond some volume, and where.
 
 Two joined lines are fitted to log diversity against log volume. On linear axes every power law
-below 1 would show a knee, at a place set by the range that was plotted.
+below 1 would show a knee, at a place set by the range that was plotted. Small samples bend the
+curve by themselves, so a knee must also show in a breadth that does not grow with volume.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import logsumexp
 
 from earspan.measures.arrays import ROUNDING, Floats, Integers, ratio
 
@@ -17,7 +20,9 @@ USERS_PER_SIDE, SHARE_PER_SIDE = 10, 0.01
 # Users are resampled in random groups, so that a resample costs the same however many they are.
 GROUPS, RESAMPLES = 400, 999
 SIGNIFICANCE = 0.05
-VERDICTS = ("knee", "knee not located", "no knee", "too little data")
+# An interval whose ends are further apart than this factor locates nothing.
+WIDEST_INTERVAL = 30
+VERDICTS = ("knee", "knee not located", "explained by sampling", "no knee", "too little data")
 
 
 @dataclass(frozen=True)
@@ -32,11 +37,43 @@ class Saturation:
     slope_after: float = np.nan
 
 
+def size_fair_bend(volume: Floats, concentration: Floats, seed: int) -> Saturation:
+    """The knee of 1 / concentration across days and items, which is NaN for users who have none.
+
+    A user's own is noisy and may be 0, so its logarithm is expanded around a fitted power law.
+    """
+    known = ~np.isnan(concentration)
+    volume, concentration = volume[known], concentration[known]
+    if not concentration.any():
+        return Saturation("too little data")
+    x = np.log(volume) - np.log(volume).mean()
+    fit = minimize_scalar(lambda power: logsumexp(power * x, b=concentration), bounds=(-3, 3))
+    relative = concentration * np.exp(fit.x * x - fit.fun) * len(x)
+    return _knee(volume, fit.x * x - relative, seed, must_rise=False)
+
+
+def beyond_sampling(observed: Saturation, size_fair: Saturation) -> Saturation:
+    if observed.verdict not in ("knee", "knee not located"):
+        return observed
+    if size_fair.verdict == "knee" and observed.verdict == "knee":
+        # Sampling pulls the observed knee towards small volumes.
+        low, high = min(observed.knee_low, size_fair.knee), max(observed.knee_high, size_fair.knee)
+        if high <= WIDEST_INTERVAL * low:
+            return replace(observed, knee_low=low, knee_high=high)
+    verdicts = {"no knee": "explained by sampling", "knee": "knee not located"}
+    verdict = verdicts.get(size_fair.verdict, size_fair.verdict)
+    return Saturation(verdict, observed.p_value, slope=observed.slope)
+
+
 def find_knee(volume: Floats, diversity: Floats, seed: int) -> Saturation:
+    return _knee(volume, np.log(diversity), seed, must_rise=True)
+
+
+def _knee(volume: Floats, log_diversity: Floats, seed: int, must_rise: bool) -> Saturation:
     if len(volume) < FEWEST_USERS:
         return Saturation("too little data")
     centre = np.log(volume).mean()
-    x, y = np.log(volume) - centre, np.log(diversity) - np.log(diversity).mean()
+    x, y = np.log(volume) - centre, log_diversity - log_diversity.mean()
     margin = max(USERS_PER_SIDE, int(SHARE_PER_SIDE * len(x)))
     first, last = np.sort(x)[[margin, -margin - 1]]
     if first == last or len(np.unique(x)) < USERS_PER_SIDE:
@@ -53,7 +90,7 @@ def find_knee(volume: Floats, diversity: Floats, seed: int) -> Saturation:
     p_value = _p_value(whole, sums, rng)
     best = int(whole.best())
     before = slope - float(whole.bend[best] * whole.hinge_slope[best])
-    if p_value > SIGNIFICANCE or before <= 0:
+    if p_value > SIGNIFICANCE or (must_rise and before <= 0):
         return Saturation("no knee", p_value, slope=slope)
 
     low, high = _bootstrap_range(sums, rng)

@@ -1,4 +1,4 @@
-"""Cutting streams into periods and channels, and which slice each is compared with."""
+"""Cutting streams into periods and channels."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -17,13 +17,6 @@ class Slice(NamedTuple):
     # Its first month, counted from January 1970.
     start: int = 0
     channel: str = "all"
-
-    def reference(self) -> "Slice | None":
-        if self.channel == "programmed":
-            return self._replace(channel="organic")
-        if self.channel == "all" and self.grain in MONTHS_IN:
-            return self._replace(start=self.start - MONTHS_IN[self.grain])
-        return None
 
     def labels(self) -> dict[str, object]:
         years, month = divmod(self.start, 12)

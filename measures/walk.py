@@ -12,11 +12,9 @@ from typing import Self
 import numpy as np
 
 from earspan.measures import calibration, walk_loops, walk_sums
-from earspan.measures.arrays import Columns, Floats, Integers, Matrix, ratio, snap, with_values
+from earspan.measures.arrays import Columns, Floats, Matrix, ratio, snap, with_values
 from earspan.measures.hill import NAMED_ORDERS, HillSums, ProfileSums, profile_orders
-from earspan.measures.walk_loops import Edges, Factors, Links, Pools
-
-NO_POOLS = Pools(np.zeros(0, dtype=np.int64), np.zeros((0, 0)))
+from earspan.measures.walk_loops import Edges, Factors, Links
 
 
 @dataclass(frozen=True)
@@ -112,13 +110,6 @@ class TagWalk:
         """Diversity over tags of each row of `plays`, at each order."""
         return self.profiles(plays, orders, audiences=False)[0].diversity()
 
-    def profiles_by_group(
-        self, plays: Matrix, orders: Floats, group: Integers, groups: int, *, audiences: bool
-    ) -> tuple[ProfileSums, ProfileSums, Floats]:
-        """`profiles`, and the rows' distributions over tags, added up in each row's group."""
-        pools = Pools(group, np.zeros((groups, len(self._per_tag))))
-        return *self._walk(Links.of(plays), orders, audiences=audiences, pools=pools), pools.shares
-
     def herfindahl(self, plays: Matrix) -> Floats:
         """Of each row of `plays`. Alone, it needs no logarithms."""
         sums, _ = self._walk(Links.of(plays), profile_orders(), entropy=False)
@@ -143,11 +134,10 @@ class TagWalk:
         *,
         entropy: bool = True,
         audiences: bool = False,
-        pools: Pools = NO_POOLS,
     ) -> tuple[ProfileSums, ProfileSums]:
         others = np.setdiff1d(orders, list(NAMED_ORDERS.values()))
         factors = Factors(self._per_item, self._per_play, self._per_tag)
-        sides = walk_loops.walk(links, self._edges, factors, others, entropy, audiences, pools)
+        sides = walk_loops.walk(links, self._edges, factors, others, entropy, audiences)
         users, tags = (ProfileSums(HillSums(*s[:, :4].T), others, s[:, 4:]) for s in sides)
         return users, tags
 

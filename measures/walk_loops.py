@@ -45,13 +45,6 @@ class Factors(NamedTuple):
     per_tag: Floats
 
 
-class Pools(NamedTuple):
-    """Each user's distribution is added to the row of `shares` for their group, if any is given."""
-
-    group: Integers
-    shares: Floats
-
-
 @compiled
 def walk(
     links: Links,
@@ -60,7 +53,6 @@ def walk(
     orders: Floats,
     entropy: bool,
     audiences: bool,
-    pools: Pools,
 ) -> tuple[Floats, Floats]:
     """Sums by user and by tag."""
     users, per_tag, tags = len(links.starts) - 1, factors.per_tag, len(factors.per_tag)
@@ -79,9 +71,6 @@ def walk(
             to_tag[place] = steps[tag, 0] + TINY
             from_tag[place] = steps[tag, 1] * per_tag[tag] + TINY
             steps[tag, 0] = steps[tag, 1] = 0
-        if len(pools.group):
-            for place in range(count):
-                pools.shares[pools.group[user], reached[place]] += to_tag[place]
         if entropy:
             logarithms(to_tag, logs, count)
         _sum_user(user_sums, user, to_tag, logs, count, orders, scratch)

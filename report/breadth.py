@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from earspan.report import audiences, coverage, narrowness, space
+from earspan.report import audiences, coverage, space
 from earspan.report.wording import Sentence, median_of, sample
 from earspan.sql.database import Connection, one_row, scalar
 
-READS = ("dataset", *coverage.READS, *narrowness.READS, *audiences.READS, *space.READS)
+READS = ("dataset", *coverage.READS, *audiences.READS, *space.READS)
 
 
 def sentences(db: Connection) -> Iterator[Sentence]:
     yield from _medians(db)
     yield from space.sentences(db)
-    yield from narrowness.sentences(db)
     yield from audiences.sentences(db)
 
 

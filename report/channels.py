@@ -1,41 +1,27 @@
-"""Organic against programmed listening."""
+"""How broad each channel is across days, and within sessions."""
 
 from collections.abc import Iterator
 
-from earspan.report.wording import MEASURE_NAMES, Sentence
+from earspan.answers.verdict import LEAST_COVERAGE
+from earspan.report.wording import Sentence
 from earspan.sql.database import Connection, records
 
-READS = ("channel_gap", "channel_contrasts", "collective_diversity")
+READS = ("channel_gap",)
+LEVELS = {
+    "herfindahl": "Organic listening spreads over {organic_mean:.1f} effective tags across days "
+    "and {organic_session_mean:.1f} within a session; programmed listening over "
+    "{programmed_mean:.1f} and {programmed_session_mean:.1f}",
+    "gs_score": "Organic listening has a GS-score of {organic_mean:.2f} across days and "
+    "{organic_session_mean:.2f} within a session; programmed listening "
+    "{programmed_mean:.2f} and {programmed_session_mean:.2f}",
+}
 
 
 def sentences(db: Connection) -> Iterator[Sentence]:
-    for row in records(db, "FROM channel_gap ORDER BY measure"):
-        text = (
-            "By {name}, organic listening is broader than programmed for "
-            "{share_organic_broader:.0%} of users at equal sample size (95% interval "
-            "{share_low:.0%} to {share_high:.0%}; n = {users:,}; one half is no gap)."
-        ).format(**row, name=MEASURE_NAMES[row["measure"]])
-        yield Sentence(text, row["users"])
-    total = (
-        "FROM channel_contrasts WHERE attribute = 'all' AND level = 'total' "
-        "ORDER BY measure LIMIT 1"
+    query = (
+        "FROM channel_gap WHERE COLUMNS('_mean$|^gap$') IS NOT NULL "
+        "AND least(organic_coverage, programmed_coverage) >= ? ORDER BY measure DESC LIMIT 1"
     )
-    for row in records(db, total):
-        text = (
-            "By {name}, adding programmed listening narrows the total for {share:.0%} of users at "
-            "equal sample size (95% interval {share_low:.0%} to {share_high:.0%}; n = {users:,}; "
-            "{users_left_out:,} left out)."
-        ).format(**row, name=MEASURE_NAMES[row["measure"]])
-        yield Sentence(text, row["users"])
-    by_channel = (
-        "FROM collective_diversity WHERE grain = 'overall' AND hill_order = 2 "
-        "AND gamma_ratio_low IS NOT NULL"
-    )
-    for row in records(db, by_channel):
-        text = (
-            "At equal sample size, programmed listening has {individual_ratio:.2f} times the tag "
-            "diversity of organic for the typical user (95% interval {individual_ratio_low:.2f} to "
-            "{individual_ratio_high:.2f}), and {gamma_ratio:.2f} times for all users together "
-            "({gamma_ratio_low:.2f} to {gamma_ratio_high:.2f}; n = {matched_users:,})."
-        ).format(**row)
-        yield Sentence(text, row["matched_users"])
+    for row in records(db, query, LEAST_COVERAGE):
+        text = LEVELS[row["measure"]] + " (n = {users:,} and {session_users:,})."
+        yield Sentence(text.format(**row), min(row["users"], row["session_users"]))

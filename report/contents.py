@@ -15,6 +15,7 @@ from earspan.report import (
     stability,
 )
 from earspan.report.figures.catalogue import OF_MANY, OF_ONE
+from earspan.report.wording import Sentence
 from earspan.sql.database import Connection, one_row, records
 
 SUBJECTS = {
@@ -26,6 +27,17 @@ SUBJECTS = {
     "Experiments": experiments,
     "Rankers": rankers,
 }
+# The answers that open a section. Those on experiments are chosen by their module.
+QUESTIONS = {
+    "Breadth": ["taste", "saturation"],
+    "Organic against programmed listening": ["programmed_breadth"],
+    "Change over time": ["taste_change"],
+    "Churn, conversion and inactivity": ["churn", "conversion", "inactivity"],
+}
+ANSWERED = (
+    "SELECT sentence FROM answers WHERE list_contains($1::VARCHAR[], question) "
+    "ORDER BY list_position($1::VARCHAR[], question)"
+)
 LACKING = (
     "SELECT string_agg(analysis, ', ' ORDER BY analysis) AS title, reason AS text "
     "FROM analyses WHERE NOT available GROUP BY reason ORDER BY title"
@@ -38,7 +50,7 @@ def tables_read() -> tuple[str, ...]:
         figure for sections in (OF_MANY, OF_ONE) for of in sections.values() for figure in of
     )
     by_figures = {name for figure in figures for name in figure.reads}
-    return tuple(sorted({"analyses", *by_sentences, *by_figures}))
+    return tuple(sorted({"analyses", "answers", *by_sentences, *by_figures}))
 
 
 def contents(db: Connection, min_group_size: int) -> Iterator[dict[str, Any]]:
@@ -47,7 +59,9 @@ def contents(db: Connection, min_group_size: int) -> Iterator[dict[str, Any]]:
     floor = 1 if users == 1 else min_group_size
     for kind, subjects in (("finding", SUBJECTS), ("data", {None: data})):
         for section, subject in subjects.items():
-            for text, size, private in subject.sentences(db):
+            answered = records(db, ANSWERED, QUESTIONS.get(section or "", []))
+            answers = (Sentence(row["sentence"]) for row in answered)
+            for text, size, private in (*answers, *subject.sentences(db)):
                 withheld = private or (size is not None and size < floor)
                 yield {"kind": kind, "section": section, "text": text, "withheld": withheld}
     for row in records(db, LACKING):

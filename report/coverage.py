@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
+from earspan.answers.verdict import LEAST_COVERAGE
 from earspan.sql.database import Connection, one_row
-
-LEAST_COVERAGE = 0.5
 
 
 def _of_level(level: str) -> str:

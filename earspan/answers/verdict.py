@@ -32,8 +32,8 @@ class Answer(NamedTuple):
 class Evidence:
     """What one measure found."""
 
-    measure: str | None
-    users: int
+    measure: str | None = None
+    users: int = 0
     estimate: Estimate = UNDEFINED
     # The estimate in words, with its interval: a clause with no capital and no full stop.
     finding: str = ""
@@ -110,3 +110,10 @@ def poorly_covered(measure: str, coverages: Iterable[float | None]) -> str | Non
     if least >= LEAST_COVERAGE:
         return None
     return f"{BY[measure].removeprefix('by ')} cover as little as {least:.0%} of these streams"
+
+
+def unequally_covered(measure: str, coverages: Mapping[str, float]) -> str:
+    shares = " but ".join(f"{share:.0%} of {name}" for name, share in coverages.items())
+    return (
+        f"{BY[measure].removeprefix('by ')} cover {shares}, which could make or hide a difference"
+    )

@@ -1,9 +1,15 @@
 """The experiment table."""
 
-from earspan.report.experiments import METRIC_NAMES
 from earspan.report.figures import charts as c
 from earspan.report.figures.charts import Rows
 from earspan.report.figures.figure import Drawing, Figure
+
+METRIC_NAMES = {
+    "streams": "streams",
+    "skips": "skips",
+    "diversity": "diversity by vectors",
+    "tag_diversity": "effective number of tags",
+}
 
 
 def _table(rows: Rows) -> Drawing:
@@ -32,11 +38,9 @@ def _table(rows: Rows) -> Drawing:
         for metric, name in METRIC_NAMES.items()
         if (own := c.having(rows, metric=metric))
     ]
-    overall = c.having(rows, segment="all")
     doubts = " Read the caveats among the findings first." * bool(c.column(rows, "caveat"))
     return Drawing(
-        f"The interval excludes zero for {c.clear_of_zero(overall, 'lift')} of the {len(overall)} "
-        f"lifts for all users.{doubts}",
+        f"To the right of zero, the treatment's mean is the higher.{doubts}",
         panels,
     )
 

@@ -43,10 +43,8 @@ def by(measure: str) -> str:
 
 
 def _channels(rows: Rows) -> Drawing:
-    first = rows[0]
     return Drawing(
-        "Below the diagonal, organic listening is the broader; user by user, it is for "
-        f"{first['_organic_broader']:.0%} by {MEASURE_NAMES[first['measure']]}.",
+        "Towards the lower right, a user's organic listening is the broader.",
         heat_maps(
             rows,
             ("organic", "Breadth of organic listening"),
@@ -80,11 +78,9 @@ def clear_of(rows: Rows, field: str, none: float) -> tuple[int, int, int]:
 
 
 def _contexts(rows: Rows) -> Drawing:
-    above, below, count = clear_of(rows, "share", 0.5)
     x = c.linear("share", "Users for whom organic is broader", "~%", domain=[0, 1])
     return Drawing(
-        f"{by(rows[0]['measure'])}, {above} of {count} contexts are clearly narrower than organic "
-        f"listening for most users, and {below} clearly broader.",
+        "To the right of one half, a context is narrower than organic listening for most users.",
         by_source(rows, x, 0.5),
     )
 
@@ -93,13 +89,13 @@ INTERVALS = "Lines are 95% intervals, with no allowance for looking at many."
 CHANNELS = Figure(
     "channels",
     "Each user's organic against their programmed listening",
-    f"At equal sample size, with both channels on one scale. {GROUPS}",
+    f"One stream from each of as many days, with both channels on one scale. {GROUPS}",
     _channels,
 )
 CONTEXTS = Figure(
     "contexts",
     "Which contexts are narrow?",
-    "Each context against the same users' other organic listening, at equal sample size. One "
+    "Each context against the same users' other organic listening, on as many days. One "
     f"half is no gap. {INTERVALS}",
     _contexts,
 )

@@ -23,9 +23,10 @@ MODELS = {
     "user_dependent": "User-dependent",
 }
 VERDICTS = {
-    "knee": "it rises more slowly beyond a volume of {knee:,.0f} (dashed; 95% interval "
+    "knee": "it bends down at a volume of {knee:,.0f} (dashed; 95% interval "
     "{knee_low:,.0f} to {knee_high:,.0f})",
     "knee not located": "it flattens, but the data do not say from where",
+    "explained by sampling": "small samples and replays explain the bend",
     "no knee": "no knee was found",
     "too little data": "there are too few users to look for a knee",
 }

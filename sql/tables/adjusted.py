@@ -4,10 +4,25 @@ from earspan.measures.hill import NAMED_ORDERS
 from earspan.sql import glossary as g
 from earspan.sql.schema import EveryRow, Table, conserved
 
+# With fewer, the inverse of a noisy chance is too high on average.
+FEWEST_SESSIONS = 10
+
 MEASURES = (
+    *(
+        g.number(f"{prefix}{of}_concentration", f"{what} {pairs}. High is narrow.", low, 1)
+        for of, what, low in (
+            ("tag", "The chance of reaching one tag from", 0),
+            ("vector", "The mean cosine of", -1),
+        )
+        for prefix, pairs in (
+            ("", "two streams on different days of a month"),
+            ("session_", "two streams in one session"),
+        )
+    ),
     g.number(
         "herfindahl_size_fair",
-        "Herfindahl from pairs of streams in different sessions; NULL if none share a tag.",
+        "Herfindahl from pairs of streams in different sessions. NULL if none share a tag, or "
+        f"with fewer than {FEWEST_SESSIONS} sessions.",
         1,
     ),
     *(

@@ -5,8 +5,10 @@ from earspan.sql.schema import EveryRow, Table, conserved
 from earspan.sql.tables import walk_terms as w
 
 RATIOS = (
-    g.number("individual_ratio", "geometric_mean over the reference's, on matched samples.", 0),
-    g.number("gamma_ratio", "gamma over the reference's, on matched samples.", 0),
+    g.number(
+        "individual_ratio", "At order 2: effective tags across days, over the reference's.", 0
+    ),
+    g.number("gamma_ratio", "At order 2: effective tags across users, over the reference's.", 0),
 )
 
 COLLECTIVE_DIVERSITY = Table(
@@ -24,7 +26,7 @@ COLLECTIVE_DIVERSITY = Table(
         g.number("alpha", "Their mean diversity, as a power mean with exponent 1 - order.", 1),
         g.number("beta", "gamma / alpha: the effective number of distinct members.", 1),
         g.number("gamma", "Diversity of a walk from a random member.", 1),
-        g.count("matched_users", "Users with equal samples here and in the reference.").optional(),
+        g.count("matched_users", "Users measured here and in the reference.").optional(),
         *(column for ratio in RATIOS for column in w.with_interval(ratio.optional())),
     ),
     key=("side", *w.SLICE_KEY, "hill_order"),

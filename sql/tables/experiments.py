@@ -112,10 +112,10 @@ _MEASURED = (
     g.count("skips", "NULL if the source does not tell.").optional(),
     g.share("skip_rate", "Skips over all plays, short ones too.").optional(),
     g.number(
-        "diversity", "1 minus the mean cosine between streams of different sessions.", 0, 2
+        "diversity", "1 minus the mean cosine between streams of different days.", 0, 2
     ).optional(),
     g.share(
-        "tag_diversity", "The chance that streams of different sessions lead to different tags."
+        "tag_diversity", "The chance that streams of different days lead to different tags."
     ).optional(),
 )
 
@@ -132,6 +132,9 @@ EXPERIMENT_USERS = Table(
         g.number("days", "The user's time in the experiment, within the log's span.", 0),
         g.EVENTS,
         g.count("sessions", "Sessions with a counted stream."),
+        g.count("active_days", "Days with one."),
+        g.count("embedded_streams", "Counted streams that have a vector."),
+        g.count("tagged_streams", "Counted streams that have a kept tag."),
         *_MEASURED,
         *(
             Column(f"pre_{c.name}", c.type, f"The {c.name} of the days before.", c.nullable)
@@ -163,7 +166,12 @@ EXPERIMENT_EFFECTS = Table(
         *_PAIR,
         g.text("segment", "By breadth before the experiment.", "all", *SEGMENTS),
         METRIC,
-        *_estimate("lift", "treatment_mean / control_mean - 1; NULL if that mean is 0.", -1),
+        *_estimate(
+            "lift",
+            "treatment_mean / control_mean - 1. NULL if that mean is 0, or if unequal coverage "
+            "could make or hide a difference.",
+            -1,
+        ),
         *_estimate("adjusted_lift", "The lift, less what the days before predict.", -1),
         g.number(
             "variance_reduction",
@@ -171,10 +179,20 @@ EXPERIMENT_EFFECTS = Table(
             high=1,
         ).optional(),
         *_estimate("difference", "treatment_mean - control_mean."),
-        g.number("treatment_mean", "The metric's mean in the treatment.", 0),
+        g.number(
+            "treatment_mean",
+            "The metric's mean in the treatment; for tag_diversity, as effective tags.",
+            0,
+        ),
         g.number("control_mean", "Its mean in the control.", 0),
         g.count("treatment_users", "Users in the treatment's mean."),
         g.count("control_users", "Users in the control's mean."),
+        *(
+            g.share(
+                f"{arm}_coverage", f"For diversity: the {arm}'s mean share of scorable streams."
+            ).optional()
+            for arm in ("treatment", "control")
+        ),
     ),
     key=(*_PAIR_KEY, "segment", "metric"),
     references={"experiment": "experiments"},

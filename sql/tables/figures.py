@@ -121,11 +121,11 @@ VOLUME_CURVES = Table(
 SATURATION = Table(
     "saturation",
     "order",
-    "Whether users' diversity rises more slowly beyond some volume, on log-log axes.",
+    "Whether users' diversity levels off beyond some volume, more than sampling explains.",
     (
         g.text("measure", "The diversity column.", *NAMED_ORDERS),
         g.USERS,
-        g.text("verdict", "Not located: it flattens, but the interval has no end.", *VERDICTS),
+        g.text("verdict", "Not located: it flattens, but the interval is too wide.", *VERDICTS),
         g.share("p_value", "How often a straight line would bend down as clearly.").optional(),
         *with_interval(g.number("knee", "The volume at which the slope falls.", 1).optional()),
         g.number("slope", "Slope of one straight line through all users.").optional(),

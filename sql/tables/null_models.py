@@ -29,7 +29,7 @@ def _rules(side: str) -> tuple[Rule, ...]:
 USER_NULL_MODELS = Table(
     "user_null_models",
     "user",
-    "Herfindahl diversity expected by chance. NULL for a user with no tagged play.",
+    "Herfindahl diversity under each null model. NULL for a user with no tagged play.",
     (
         g.USER_ID,
         g.number("baseline", "Each unit of volume falls on any tag alike.", 1).optional(),
@@ -41,7 +41,10 @@ USER_NULL_MODELS = Table(
         ).optional(),
         g.number("user_dependent", "As tag_related, with ties between shares.", 1).optional(),
         TIE_CHANCE,
-        g.number("without_taste", "Their items are as alike as two users' items.", 1).optional(),
+        g.share(
+            "own_overlap", "The chance that two items from different days of a month share a tag."
+        ).optional(),
+        g.number("without_taste", "Their days are as alike as two users are.", 1).optional(),
     ),
     key=("user_id",),
     references={"user_id": "user_diversity"},
@@ -52,7 +55,7 @@ USER_NULL_MODELS = Table(
 TAG_NULL_MODELS = Table(
     "tag_null_models",
     "tag with an audience",
-    "Herfindahl diversity expected by chance, and the tag's calibration under each model.",
+    "Herfindahl diversity under each null model, and the tag's calibration by it.",
     (
         g.TAG_KEY,
         g.number("baseline", "Each play falls on any user alike.", 1),
@@ -70,7 +73,7 @@ TAG_NULL_MODELS = Table(
 NARROWNESS = Table(
     "narrowness",
     "cause",
-    "The fall from all tags to users' observed diversity, in four steps. Needs two users.",
+    "The fall from all tags to users' observed diversity, in four steps.",
     (
         g.count("step", "The order in which causes are added; the shares depend on it.", 1),
         g.text("cause", "What this step adds to the model.", *CAUSES),

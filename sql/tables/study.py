@@ -1,8 +1,7 @@
-"""The observational study's summaries of breadth, channels and change, by segment."""
+"""How breadth is distributed, and what the tables that are cut by segment share."""
 
 from earspan.sql import glossary as g
 from earspan.sql.schema import Column, EveryRow, Table
-from earspan.sql.tables import channels
 
 SEGMENT = (
     g.text("attribute", "The users attribute that is cut by; all for everyone."),
@@ -56,36 +55,4 @@ BREADTH_DISTRIBUTION = Table(
     ),
     key=(*SEGMENT_KEY, "measure", "activity_quintile"),
     rules=(large_enough(),),
-)
-
-CHANNEL_CONTRASTS = Table(
-    "channel_contrasts",
-    "segment, measure, pair of slices and period",
-    "Two slices of each user's listening, compared at equal sample size.",
-    (
-        *SEGMENT,
-        channels.MEASURE,
-        g.text(
-            "level",
-            "What is compared. total sets organic listening against organic and programmed "
-            "together.",
-            *("channel", "kind", "context", "total"),
-        ),
-        g.text("baseline", "The first slice; against a context, organic leaves that context out."),
-        g.text("compared", "The second slice."),
-        g.text("grain", "The kind of period.", "all", "year", "month"),
-        Column("first_day", "DATE", "The period's first day; NULL for the whole log.").optional(),
-        g.flag("complete", "Whether the data cover the period in full.").optional(),
-        g.USERS.meaning("Users compared."),
-        g.count("users_left_out", "Users who listened in the period, but too little in a slice."),
-        g.number("median_sample_size", "Streams drawn from each slice, for the median user.", 2),
-        g.number("baseline_mean", "Mean of the measure on the baseline's samples."),
-        g.number("compared_mean", "Mean of the measure on the other samples."),
-        *with_interval(g.number("gap", "Their difference, positive if the baseline is broader.")),
-        *with_interval(g.share("share", "Users whose baseline is broader; ties count half.")),
-        g.number("raw_gap", "The gap on all streams. Biased towards the larger slice."),
-        g.share("raw_share", "The share on all streams. Biased towards the larger slice."),
-    ),
-    key=(*SEGMENT_KEY, "measure", "level", "baseline", "compared", "grain", "first_day"),
-    rules=(large_enough(), inside_interval("gap"), inside_interval("share")),
 )

@@ -3,8 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from earspan.measures.equal_size import Streams
-from earspan.measures.log import UNDATED
+from earspan.measures.log import UNDATED, Log
 from earspan.measures.walk import ItemTotals, TagWalk
 
 
@@ -70,11 +69,10 @@ def styled_listening(rng, loyalty):
     return plays, np.eye(10)[np.arange(2000) % 10]
 
 
-def streams_of(user, session=UNDATED, plays=1, side=0):
-    """Rows that are already in order."""
-    user, session, plays, side = (
-        np.array(column, dtype=np.int64)
-        for column in np.broadcast_arrays(user, session, plays, side)
-    )
-    time = np.where(session == UNDATED, 0, np.arange(len(user)))
-    return Streams(user, side, session, time, plays, user_seed=7919 * user)
+def log_of(user, item, day=UNDATED, session=None, plays=1, side=0):
+    """Rows that are already in order. By default each day is a session, and each side a context."""
+    columns = np.broadcast_arrays(user, item, day, day if session is None else session, plays, side)
+    user, item, day, session, plays, side = (np.array(own, dtype=np.int64) for own in columns)
+    time = np.where(day == UNDATED, 0, np.arange(len(user)))
+    month = np.where(day == UNDATED, UNDATED, day.astype("M8[D]").astype("M8[M]").astype(np.int64))
+    return Log(user, session, time, day, month, item, plays, side, side, user_seed=7919 * user)

@@ -1,14 +1,13 @@
 """Size-fair and similarity-sensitive diversity."""
 
-from itertools import permutations
-
 import numpy as np
 import pytest
 from scipy.stats import hypergeom
 
 from earspan.measures import similarity, size_fair
+from earspan.measures.breadth import tag_measure
 from earspan.measures.space import Space
-from tests.measures.graphs import by_row, random_graph, sparse, streams_of, walk_over
+from tests.measures.graphs import by_row, log_of, random_graph, sparse, walk_over
 
 
 def unit_vectors(rng, count, dimensions, shift=0):
@@ -16,36 +15,26 @@ def unit_vectors(rng, count, dimensions, shift=0):
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-def test_closed_forms_are_the_mean_over_pairs_from_different_sessions():
-    rng = np.random.default_rng(0)
-    weights, unit = random_graph(rng)[1], unit_vectors(rng, 30, 4)
-    user, session = np.repeat(np.arange(5), 12), np.sort(rng.integers(-1, 3, (5, 12))).ravel()
-    streams, item = streams_of(user, session, rng.integers(1, 4, 60)), rng.integers(30, size=60)
-    found = (
-        1 / size_fair.herfindahl_size_fair(streams, item, walk_over(weights)),
-        size_fair.cosine_size_fair(streams, item, unit),
+def test_pair_means_by_hand():
+    # Sessions a a | b on one day, then a. The second user has one session, the third no times.
+    log = log_of(
+        user=[0, 0, 0, 0, 1, 1, 2, 2],
+        item=[0, 0, 1, 0, 0, 1, 0, 1],
+        day=[1, 1, 1, 2, 1, 1, -1, -1],
+        session=[0, 0, 1, 2, 0, 0, -1, -1],
+        plays=[1, 1, 1, 1, 1, 1, 3, 1],
     )
-    for means, features in zip(found, (by_row(weights), unit), strict=True):
-        for one in range(5):
-            singles = np.repeat(np.flatnonzero(user == one), streams.plays[user == one])
-            overlaps = [
-                features[item[a]] @ features[item[b]]
-                for a, b in permutations(singles, 2)
-                if session[a] != session[b] or session[a] == -1
-            ]
-            assert means[one] == pytest.approx(np.mean(overlaps))
-
-
-def test_one_session_or_no_shared_tag_is_undefined():
-    streams = streams_of([0, 0, 1, 1, 2], [0, 0, 0, 1, -1])
-    found = size_fair.herfindahl_size_fair(streams, np.array([0, 0, 0, 1, 0]), walk_over(np.eye(2)))
-    assert np.isnan(found).all()
+    found = size_fair.pair_means(log, tag_measure(walk_over(np.eye(2))))
+    expected = [[3, 2 / 5, 2 / 3, 1], [1, np.nan, np.nan, 0], [4, 1 / 2, 1 / 2, np.nan]]
+    columns = ["sessions", "across_sessions", "across_days", "within_sessions"]
+    np.testing.assert_allclose(found[columns], expected)
 
 
 def in_one_style_sessions(rng, sessions, styles):
     """500 users whose sessions are five streams of one random style."""
     item = rng.integers(styles, size=500 * sessions).repeat(5)
-    return streams_of(np.arange(len(item)) // (5 * sessions), np.arange(len(item)) // 5), item
+    user, place = np.divmod(np.arange(len(item)), 5 * sessions)
+    return log_of(user, item, place // 5)
 
 
 @pytest.mark.parametrize("styles", [4, 10])
@@ -53,18 +42,18 @@ def test_light_and_heavy_listeners_of_one_taste_score_alike(styles):
     rng, walk = np.random.default_rng(1), walk_over(np.eye(styles))
     at_size = []
     for sessions in (8, 80):
-        streams, item = in_one_style_sessions(rng, sessions, styles)
-        meeting = np.nan_to_num(1 / size_fair.herfindahl_size_fair(streams, item, walk))
-        assert meeting.mean() == pytest.approx(1 / styles, rel=0.06)
-        at_size += [[v.mean() for v in size_fair.rarefied(streams, item, walk, 30, 3).values()]]
+        log = in_one_style_sessions(rng, sessions, styles)
+        meeting = size_fair.pair_means(log, tag_measure(walk))[["across_sessions", "across_days"]]
+        assert [*meeting.mean()] == pytest.approx([1 / styles] * 2, rel=0.06)
+        at_size += [[v.mean() for v in size_fair.rarefied(log, walk, 30, 3).values()]]
     assert at_size[0] == pytest.approx(at_size[1], rel=0.04)
 
 
 def test_rarefied_richness_matches_the_hypergeometric_formula():
     plays = np.array([50, 20, 5, 3, 1, 1])
-    streams = streams_of(np.append(np.arange(300).repeat(6), 300), plays=[*plays] * 300 + [9])
-    item = np.append(np.tile(np.arange(6), 300), 0)
-    found = size_fair.rarefied(streams, item, walk_over(np.eye(6)), 10, 10)["richness_at_size"]
+    user, item = np.append(np.arange(300).repeat(6), 300), np.append(np.tile(np.arange(6), 300), 0)
+    log = log_of(user, item, plays=[*plays] * 300 + [9])
+    found = size_fair.rarefied(log, walk_over(np.eye(6)), 10, 10)["richness_at_size"]
     assert found[:-1].mean() == pytest.approx(hypergeom.sf(0, 80, plays, 10).sum(), rel=0.015)
     assert np.isnan(found[-1])
 

@@ -4,8 +4,11 @@ import pytest
 
 from earspan.measures import collective
 from earspan.measures.agreement import agreement
+from earspan.measures.breadth import tag_measure
+from earspan.measures.collective_ratios import matched_slices
 from earspan.measures.hill import profile_orders
-from tests.measures.graphs import streams_of, walk_over
+from earspan.measures.slices import Slice
+from tests.measures.graphs import log_of, walk_over
 
 ORDERS = profile_orders([0.5, 3])
 WALK = walk_over(np.eye(12))
@@ -13,37 +16,42 @@ WALK = walk_over(np.eye(12))
 
 @pytest.mark.parametrize(("item", "beta"), [([0, 1] * 3, 1), ([0, 1, 2, 3, 4, 5], 3)])
 def test_beta_counts_distinct_users_however_much_each_plays(item, beta):
-    streams = streams_of([0, 0, 1, 1, 2, 2], plays=[1, 1, 5, 5, 90, 90])
-    pool = collective.Pool.of(streams, np.array(item), WALK, ORDERS)
-    found = collective.partition(pool.individuals, pool.tag_shares.sum(axis=0), ORDERS)
+    log = log_of([0, 0, 1, 1, 2, 2], item, plays=[1, 1, 5, 5, 90, 90])
+    pool = collective.Pool.of(log, WALK, ORDERS)
+    found = collective.partition(pool.individuals, pool.tag_shares, ORDERS)
     for name, value in {"alpha": 2, "geometric_mean": 2, "beta": beta, "gamma": 2 * beta}.items():
         assert found[name] == pytest.approx(value)
 
 
 def compared(seed, second_style):
-    """100 users with 30 sessions on one side and 6 on the other, each four streams in one style."""
+    """100 users with 30 days in one month and 6 in the next, each four streams in one style."""
     rng = np.random.default_rng(seed)
-    user, side = np.arange(100).repeat(36), np.tile(np.arange(36) >= 30, 100)
+    user, day = np.arange(100).repeat(36), np.tile([*range(30), *range(31, 37)], 100)
     taste = rng.integers(6, size=len(user))
-    style = np.where(side, second_style(user, taste), taste)
-    streams = streams_of(user.repeat(4), np.arange(len(user)).repeat(4), side=side.repeat(4))
-    pools = collective.matched_pools(streams, style.repeat(4), WALK, ORDERS, fewest=10)
-    return pd.DataFrame(collective.ratios(*pools, ORDERS), index=ORDERS)
+    style = np.where(day > 30, second_style(user, taste), taste)
+    log = log_of(user.repeat(4), style.repeat(4), day.repeat(4))
+    # In two shards, which must add up.
+    first, second = (
+        matched_slices(log.rows(rows), tag_measure(WALK), min_streams=10)[Slice("month", 1)]
+        for rows in (log.user < 30, log.user >= 30)
+    )
+    matched = first + second
+    assert len(matched.users) == 100
+    return matched.individual_ratio(), matched.gamma_ratio()
 
 
 def test_one_taste_in_unequal_slices_shows_no_change():
-    found = pd.concat(compared(seed, lambda _, taste: taste) for seed in range(40))
-    for name in ("individual_ratio", "gamma_ratio"):
-        bounded = found.dropna(subset=f"{name}_low")
-        assert ((bounded[f"{name}_low"] <= 1) & (bounded[f"{name}_high"] >= 1)).mean() > 0.9
-        assert found[name].groupby(level=0).mean().to_numpy() == pytest.approx(1, abs=0.02)
+    value, low, high = np.array([compared(seed, lambda _, taste: taste) for seed in range(40)]).T
+    assert ((low <= 1) & (high >= 1)).mean(axis=1).min() >= 0.9
+    assert value.mean(axis=1) == pytest.approx(1, abs=0.02)
 
 
 def test_each_user_narrower_while_all_together_are_broader():
-    found = compared(0, lambda user, taste: (user + taste % 2) % 12)
-    assert (found.matched_users == 100).all()
-    assert (found.individual_ratio_high < 0.8).all()
-    assert (found.gamma_ratio_low[[0.5, 1, 2, 3]] > 1.7).all()
+    # From six styles for everyone, to two each out of twelve.
+    individual, gamma = compared(0, lambda user, taste: (user + taste % 2) % 12)
+    assert individual.low < 2 / 6 < individual.high < 0.4
+    # Of the 99 other users, 100 / 6 - 1 share each of one's styles, and give it half of their days.
+    assert 1.9 < gamma.low < (1 / 6) / ((100 / 6 - 1) / 99 / 2) < gamma.high
 
 
 def test_agreement_finds_related_measures_and_no_others():

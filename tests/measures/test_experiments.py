@@ -1,22 +1,20 @@
-"""Lifts, their intervals, and the experiment benchmark on its first few seeds."""
+"""Lifts, their intervals, and the checks on arms."""
 
 from collections import Counter
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
-from benchmarks.experiments.trials import GAP, score
-from benchmarks.validation.scoring import MOST_FALSE_ALARMS
-from earspan.measures.arrays import matrix
 from earspan.measures.assignment import arm_of
-from earspan.measures.equal_size import Streams
-from earspan.measures.experiment_breadth import Breadth
-from earspan.measures.experiments import in_order, sample_ratio_p
+from earspan.measures.breadth import breadth_measures
+from earspan.measures.experiment_breadth import user_breadth
+from earspan.measures.experiments import in_order, lost_users, sample_ratio_p
 from earspan.measures.lift import Arm, Means, adjusted_means, thinning_weights
-
-SEEDS = 5
+from earspan.measures.space import Space
+from tests.measures.graphs import log_of, sparse
 
 
 def arm(values, before=np.nan):
@@ -76,7 +74,7 @@ def test_intervals_hold_on_skewed_counts(treated, lift):
         plain, adjusted = Means.of(*arms).lift(), adjusted_means(*arms).lift()
         hits.append([covers(plain, lift), covers(adjusted, lift)])
         narrowing.append((adjusted.high - adjusted.low) / (plain.high - plain.low))
-    assert np.mean(hits, axis=0).min() >= 1 - MOST_FALSE_ALARMS
+    assert np.mean(hits, axis=0).min() >= 0.92
     assert np.median(narrowing) < 0.6
 
 
@@ -91,17 +89,34 @@ def test_thinning_weights_are_binomial_chances():
     assert thinning_weights(np.array([2, 3, 4]), 2, np.mean(chances)) == pytest.approx(chances)
 
 
-def test_diversity_is_between_sessions():
-    # User 0 hears a, a and then b. User 1 hears a, b in one session. User 2 hears a, and then a, b.
-    user, session, item = np.array(
-        [[0, 0, 0], [0, 0, 0], [0, 1, 1], [1, 0, 0], [1, 0, 1], [2, 0, 0], [2, 1, 0], [2, 1, 1]]
+def test_diversity_is_across_days_whatever_the_month():
+    # User 0 hears a, a and then b. User 1 hears a, b on one day. User 2 hears a, and then a, b.
+    user, day, item = np.array(
+        [[0, 0, 0], [0, 0, 0], [0, 40, 1], [1, 0, 0], [1, 0, 1], [2, 0, 0], [2, 1, 0], [2, 1, 1]]
     ).T
-    streams = Streams(user, 0 * user, session, 0 * user, np.ones_like(user), 0 * user)
-    tags, vectors = matrix([0, 1], [0, 1], [1, 1], (2, 2)), np.array([[2.0, 0], [3, 4]])
-    found = Breadth(tags, vectors).users(streams, item)
-    assert found["sessions"].tolist() == [2, 1, 2]
+    measures = breadth_measures(sparse(np.eye(2)), Space(np.array([[2.0, 0], [3, 4]])))
+    found = user_breadth(log_of(user, item, day), measures)
+    assert found["active_days"].tolist() == [2, 1, 2]
     assert found["diversity"].tolist() == pytest.approx([0.4, np.nan, 0.2], nan_ok=True)
     assert found["tag_diversity"].tolist() == pytest.approx([1, np.nan, 0.5], nan_ok=True)
+
+
+def test_tag_diversity_is_lifted_as_an_effective_number():
+    # Streams meet with chance 1/200 and 1/100.
+    noise = np.resize([-1e-3, 1e-3], 100)
+    means = Means.of(arm(0.995 + noise), arm(0.99 + noise)).as_effective_numbers()
+    assert (means.treatment, means.control, means.lift().value) == pytest.approx((200, 100, 1))
+    assert means.lift().high - 1 == pytest.approx(2 * 1.98 * np.hypot(0.02, 0.01), rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("silent", "listening", "lost"),
+    [(100, 900, False), (90, 810, False), (0, 900, True), (0, 1000, False), (60, 540, True)],
+)
+def test_a_short_arm_that_lacks_silent_users_has_lost_them(silent, listening, lost):
+    arms = {"a": [0] * 100 + [5] * 900, "b": [0] * silent + [5] * listening}
+    arms = {name: pd.DataFrame({"streams": streams}) for name, streams in arms.items()}
+    assert lost_users(arms, {"a": 1, "b": 1}, 0.001) == lost
 
 
 def test_arms_are_in_the_chosen_order_and_then_by_name():
@@ -130,26 +145,3 @@ def test_hashed_arms_never_change():
         "".join(arm_of("trial", str(user), {"a": 1, "b": 1}) for user in range(20))
         == "aaaababbbaababbbbbab"
     )
-
-
-@pytest.fixture(scope="module")
-def benchmark():
-    return score(SEEDS)
-
-
-def test_the_benchmark_raises_few_false_alarms_and_covers_planted_lifts(benchmark):
-    results, chances = benchmark
-    assert results.alarms[~results.has_effect].mean() <= MOST_FALSE_ALARMS
-    assert results.coverage[results.has_effect].mean() >= 0.9
-    clear = results.has_effect & (results.segment != GAP) & ~results.scenario.str.contains("heavy")
-    assert results.alarms[clear].min() >= 0.8
-    assert (chances < 0.001).mean().round().tolist() == [0, 0, 1]
-
-
-def test_the_uncorrected_methods_find_what_is_not_there(benchmark):
-    nothing = benchmark[0].query("not has_effect and not adjusted")
-    assert nothing.query("metric == 'streams'").raw_alarms.mean() > 0.4
-    (volume,) = nothing.query(
-        "metric == 'diversity' and scenario.str.startswith('Twice')"
-    ).itertuples()
-    assert volume.raw_bias > 0.08 > 0.03 > abs(volume.bias)

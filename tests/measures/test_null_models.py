@@ -4,23 +4,40 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from earspan.measures.narrowness import Everyone, item_shares, narrowness, without_taste
+from earspan.measures.narrowness import narrowness, without_taste
 from earspan.measures.null_models import same_object, with_null_models
-from tests.measures.graphs import by_row, random_graph, rewired, sparse, styled_listening, walk_over
+from earspan.measures.taste import Taste
+from tests.measures.graphs import (
+    by_row,
+    log_of,
+    random_graph,
+    rewired,
+    sparse,
+    styled_listening,
+    walk_over,
+)
 
 DRAWS = 4000
 
 
-def modelled(plays, weights):
-    walk = walk_over(weights, plays)
+def with_taste(plays, weights):
+    walk, (user, item) = walk_over(weights, plays), plays.nonzero()
+    taste = Taste(walk.item_to_tag)
+    crowd, users = taste.of_shard(log_of(user, item, plays=plays[user, item]))
     columns, audience = walk.users(sparse(plays))
-    users = pd.DataFrame(columns).assign(same=same_object(sparse(plays), walk))
-    users = users.assign(**Everyone(item_shares(sparse(plays)), walk).against(sparse(plays)))
+    users = users.assign(**columns, same=same_object(sparse(plays), walk))
+    factor = taste.factor(crowd)
+    users["without_taste"] = without_taste(users, factor.value)
     tags = pd.DataFrame(walk.tags(audience)).assign(same=walk.same_link_of_tags())
     return (
-        with_null_models(without_taste(users), (weights > 0).sum(axis=0), seed=0),
+        with_null_models(users, (weights > 0).sum(axis=0), seed=0),
         with_null_models(tags, (plays > 0).sum(axis=1), seed=0),
+        factor,
     )
+
+
+def modelled(plays, weights):
+    return with_taste(plays, weights)[:2]
 
 
 def dropped(rng, objects, chances, tie=0):
@@ -77,7 +94,8 @@ def test_no_user_has_a_say_in_their_own_tie_chance():
 
 
 def causes(plays, weights):
-    return narrowness(modelled(plays, weights)[0], weights.shape[1]).set_index("cause")
+    users, _, factor = with_taste(plays, weights)
+    return narrowness(users, weights.shape[1], factor).set_index("cause")
 
 
 def assert_no_taste(samples, within):
@@ -128,13 +146,26 @@ def test_users_who_all_draw_from_one_distribution_have_no_taste():
     assert_no_taste([causes(plays, weights) for plays in samples], within=0.001)
 
 
-def test_without_taste_matches_its_definition():
-    plays, weights = random_graph(np.random.default_rng(8), users=6, items=12)
-    shares, overlap = by_row(plays), by_row(weights) @ by_row(weights).T
-    pairs = sum(np.outer(one, other) for one, other in permutations(shares, 2)) * (1 - np.eye(12))
-    strangers = (pairs * overlap).sum() / pairs.sum()
-    meeting = shares**2 @ overlap.diagonal() + (1 - (shares**2).sum(axis=1)) * strangers
-    np.testing.assert_allclose(modelled(plays, weights)[0].without_taste, 1 / meeting)
+def test_taste_matches_its_definition():
+    rng = np.random.default_rng(8)
+    weights, day = random_graph(rng)[1], np.sort(rng.choice([1, 2, 9, 40, 41], (6, 12))).ravel()
+    log = log_of(np.arange(6).repeat(12), rng.integers(8, size=72), day)
+    overlap = (by_row(weights) @ by_row(weights).T)[np.ix_(log.item, log.item)]
+    other_item, other_day = log.item[:, None] != log.item, day[:, None] != day
+    own = expected = 0
+    for month in (0, 1):
+        users = [(log.user == user) & (log.month == month) for user in range(6)]
+        users = [rows / rows.sum() for rows in users if len(set(day[rows])) > 1]
+        pairs = sum(np.outer(one, other) for one, other in permutations(users, 2)) * other_item
+        for rows in users:
+            apart = np.outer(rows, rows) * other_day
+            own += (apart * other_item * overlap).sum() / apart.sum()
+            expected += (
+                (apart * other_item).sum() / apart.sum() * np.average(overlap, weights=pairs)
+            )
+    taste = Taste(walk_over(weights).item_to_tag)
+    (first, _), (second, _) = (taste.of_shard(log.rows(r)) for r in (log.user < 2, log.user >= 2))
+    assert taste.factor(first + second).value == pytest.approx(expected / own)
 
 
 def test_intervals_are_as_wide_as_the_spread_between_samples_of_users():

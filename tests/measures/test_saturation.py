@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from earspan.measures.saturation import find_knee
+from earspan.measures.saturation import beyond_sampling, find_knee, size_fair_bend
 
 
 def curves(shape, count, users=300):
@@ -48,3 +48,25 @@ def test_degenerate_inputs():
     assert find_knee(np.full(100, 7.0), volume, 0).verdict == "too little data"
     assert find_knee(volume, np.ones(100), 0).verdict == "no knee"
     assert find_knee(volume, volume**0.3, 0).verdict == "no knee"
+
+
+@pytest.mark.parametrize(
+    ("breadth", "most_knees", "fewest_knees"),
+    [
+        (lambda v: 0 * v + 20, 3, 0),
+        (lambda v: 4 * v**0.3, 3, 0),
+        (lambda v: np.minimum(v, 60) / 2 + 1, 30, 30),
+    ],
+    ids=["the same for all", "a power law", "grows up to a volume"],
+)
+def test_a_knee_counts_only_beyond_the_bend_of_small_samples(breadth, most_knees, fewest_knees):
+    knees = 0
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        volume = np.ceil(rng.lognormal(4, 1.3, 400)) + 2
+        meeting = rng.poisson(volume * (volume - 1) / 2 / breadth(volume)) * 2.0
+        observed = find_knee(volume, volume**2 / (volume + meeting), seed)
+        assert observed.verdict.startswith("knee")
+        size_fair = size_fair_bend(volume, meeting / (volume * (volume - 1)), seed)
+        knees += beyond_sampling(observed, size_fair).verdict.startswith("knee")
+    assert fewest_knees <= knees <= most_knees

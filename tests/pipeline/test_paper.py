@@ -7,13 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from earspan import connect
 from earspan.assets import graph
 from earspan.assets.registry import GROUP_OF, STEPS
 from earspan.measures.hill import NAMED_ORDERS
 from earspan.orchestration.scaffold import init_project
 from earspan.project import Project
-from earspan.report import narrowness
 from earspan.sql.working import open_working_database
 from tests.support import (
     CHECKOUT,
@@ -146,10 +144,8 @@ def test_what_the_simulator_planted_is_found(built_service):
     years = slices[slices.grain == "year"].dropna(subset="matched_users")
     assert years.channel.tolist() == ["programmed", "all", "programmed"]
     assert (years.individual_ratio_high < 1).tolist() == [True, False, True]
-    with connect(built_service) as db:
-        taste, *_ = narrowness.sentences(db)
-    assert "taste multiplies" in taste.text
-    assert "n = 30" in taste.text
+    taste = "SELECT verdict, users, sentence LIKE '%n = 30%' FROM answers WHERE question = 'taste'"
+    assert rows(built_service, taste) == [("lower", 30, True)]
 
 
 def test_slices_agree_with_the_users_own_tables(built_service):
@@ -200,7 +196,7 @@ def test_the_smallest_inputs(tmp_path, files, filled):
     build(project_from(tmp_path, "diversity.shuffles=10", **files), up_to=TABLES)
     assert value(tmp_path, "SELECT count(baseline) FROM user_null_models") == filled
     assert value(tmp_path, "SELECT count(calibrated) FROM user_profiles") == 6 * filled
-    assert rows(tmp_path, "SELECT factor, share FROM narrowness") == [(1, None)] * 4 * (filled > 1)
+    assert rows(tmp_path, "FROM narrowness") == []
     assert rows(tmp_path, "SELECT DISTINCT verdict FROM saturation") == [("too little data",)]
 
 

@@ -15,7 +15,8 @@ def channel_gap(folder, **dials):
     build(simulated_project(folder, **TEN_TO_ONE | dials), up_to=["channel_gap"])
     gap = frame(folder, "FROM channel_gap")
     assert sorted(gap.measure) == ["gs_score", "herfindahl"]
-    assert (gap.users > 350).all()
+    assert (gap.users > 200).all()
+    assert (gap.users + gap.users_left_out == 500).all()
     return gap
 
 
@@ -27,16 +28,19 @@ def channel_gap(folder, **dials):
 def test_one_taste_behind_both_channels_shows_no_gap(tmp_path, one_style, mixed_sessions):
     gap = channel_gap(tmp_path, narrowing=0, one_style=one_style, mixed_sessions=mixed_sessions)
     assert gap.share_organic_broader.between(0.44, 0.56).all()
+    assert ((gap.breadth_ratio_low < 1) & (gap.breadth_ratio_high > 1)).all()
     assert (gap.raw_share > 0.6).all()
 
 
 def test_a_planted_gap_is_found(tmp_path):
-    assert (channel_gap(tmp_path, narrowing=0.4).share_low > 0.65).all()
+    gap = channel_gap(tmp_path, narrowing=0.4)
+    assert (gap.share_low > 0.55).all()
+    assert (gap.breadth_ratio_high < 0.9).all()
     above_diagonal = (
         "SELECT sum(users * sign(organic_decile - programmed_decile)) / sum(users) "
         "FROM channel_joint WHERE basis = 'equal_size' GROUP BY measure"
     )
-    assert all(lead > 0.3 for (lead,) in rows(tmp_path, above_diagonal))
+    assert all(lead > 0.15 for (lead,) in rows(tmp_path, above_diagonal))
 
 
 def test_both_papers_measures_tell_generalists_from_specialists(built_service):

@@ -167,9 +167,9 @@ def test_a_small_channel_is_not_called_narrow(tmp_path):
     )
     assert (raw, sampling) == (1, "single streams")
     assert share <= 0.5
-    assert rows(tmp_path, "SELECT sample_size, programmed FROM user_channel_gap") == [
-        (20, pytest.approx(20))
-    ]
+    no_two_meet = "SELECT sample_size, programmed_concentration, programmed FROM user_channel_gap"
+    assert rows(tmp_path, no_two_meet) == [(20, 0, None)]
+    assert value(tmp_path, "SELECT verdict FROM answers") == "cannot_tell"
 
 
 def test_sharding_changes_no_result(built_service, service, monkeypatch):

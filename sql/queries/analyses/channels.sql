@@ -9,13 +9,13 @@ UNION ALL
 SELECT
     'channel_gap',
     CASE WHEN NOT EXISTS (FROM channel_gap) THEN coalesce(no_channels, no_breadth, format(
-        'No user has {} scorable streams in both channels, in sessions that can be matched.',
+        'No user has {} scorable streams in both channels, each on two days of one month.',
         getvariable('comparisons_min_streams'))) END,
     (
         SELECT format(
-            'Users compared at equal sample size: {:,}, drawing {}.',
+            'Users compared: {:,}, on pairs of {}.',
             max(users),
-            if(bool_and(sampling = 'sessions'), 'sessions', 'single streams where there are no times'))
+            arg_max(replace(sampling, 'both', 'days or undated streams'), (users, measure)))
         FROM channel_gap
     )
 FROM lacks

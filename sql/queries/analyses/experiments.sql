@@ -58,8 +58,8 @@ SELECT
         no_effects,
         no_breadth,
         format(
-            'It takes {} users in each arm with scorable streams in two sessions of the experiment.',
+            'It takes {} users in each arm with scorable streams on two days of the experiment.',
             getvariable('comparisons_min_group_size')))
     END,
-    'Among users with two sessions or more, weighted so that the arms are alike in who that is.'
+    'Among users with two days or more, weighted so that the arms are alike in who that is.'
 FROM judged

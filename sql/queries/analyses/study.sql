@@ -14,12 +14,13 @@ UNION ALL
 SELECT
     'channel_contrasts',
     CASE WHEN NOT EXISTS (FROM channel_contrasts) THEN coalesce(no_channels, no_breadth, format(
-        'No two channels or contexts share {} users with {} scorable streams in each.',
+        'No two channels or contexts share {} users with {} scorable streams in each, on two '
+            || 'days of one month.',
         fewest_users,
         fewest_streams)) END,
     (
         SELECT format(
-            'Pairs of slices compared at equal sample size: {}, with up to {:,} users.',
+            'Pairs of slices compared: {}, with up to {:,} users.',
             count(DISTINCT (level, baseline, compared)),
             max(users))
         FROM channel_contrasts

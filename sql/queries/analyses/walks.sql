@@ -1,7 +1,7 @@
 SELECT
     'narrowness' AS analysis,
     CASE WHEN NOT EXISTS (FROM narrowness)
-        THEN coalesce(no_tags, 'Comparing with random listening needs more than one user.')
+        THEN coalesce(no_tags, 'It takes two users with different items on two days of one month.')
     END AS lack,
     format('Users compared with the null models: {:,}.', (SELECT max(users) FROM narrowness)) AS basis
 FROM lacks
@@ -27,7 +27,7 @@ SELECT
     'collective_diversity',
     no_tags,
     format(
-        'Slices compared at equal size: {:,}.',
+        'Slices compared: {:,}.',
         (SELECT count(matched_users) FROM collective_diversity WHERE hill_order = 2))
 FROM lacks
 UNION ALL

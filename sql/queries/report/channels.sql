@@ -12,11 +12,9 @@ SELECT
     measure,
     (organic_decile - 1) * groups // 10 + 1 AS organic,
     (programmed_decile - 1) * groups // 10 + 1 AS programmed,
-    sum(deciles.users)::BIGINT AS users,
-    sum(deciles.users) / everyone AS share,
-    groups AS _groups,
-    share_organic_broader AS _organic_broader
+    sum(users)::BIGINT AS users,
+    sum(users) / everyone AS share,
+    groups AS _groups
 FROM deciles
-JOIN channel_gap USING (measure)
-GROUP BY measure, organic, programmed, everyone, groups, share_organic_broader
+GROUP BY measure, organic, programmed, everyone, groups
 ORDER BY measure, organic, programmed

@@ -1,0 +1,119 @@
+"""Experiments on separate users, several to a log. Arm b is the treatment."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.validation import listening as sim
+from benchmarks.validation.trial import Probe, Simulated, World
+from earspan.answers import experiments
+
+START, END, NEW_SONGS = 20, 34, 30
+CATALOGUE = sim.Catalogue()
+OLD_SONGS = CATALOGUE.songs_per_style - NEW_SONGS
+
+
+@dataclass(frozen=True)
+class Design:
+    users: int = 600
+    sessions: float = 8
+    spread: float = 0.7
+    treated: float = 0.5
+    entry_days: int = 1
+    more_sessions: float = 0
+    # Shares of the treatment's streams that go to the user's top style, and to new songs.
+    narrowing: float = 0
+    discovery: float = 0
+    # The share of the treatment's users who never listened that the file lacks.
+    lost: float = 0
+    given_vectors: bool = True
+
+
+def experiment(rng: np.random.Generator, design: Design) -> Simulated:
+    users = design.users
+    treated, taste = rng.random(users) < design.treated, sim.tastes(rng, users)
+    rate = (design.sessions * np.exp(design.spread * rng.normal(size=users))).clip(max=100) / END
+    before = sim.streams(rng, rng.poisson(rate * START), 0, START)
+    more = 1 + design.more_sessions * treated
+    during = sim.streams(rng, rng.poisson(rate * more * (END - START)), START, END)
+    heard = pd.concat([before, during.assign(session=during["session"] + 10**7)], ignore_index=True)
+    user = heard["user"].to_numpy()
+    moved = treated[user] & (heard["day"].to_numpy() >= START)
+    luck = np.where(moved, rng.random(len(user)), 1)
+    style = np.where(
+        luck < design.narrowing, taste.argmax(axis=1)[user], sim.styles(rng, heard, taste)
+    )
+    new = CATALOGUE.songs(rng, rng.integers(sim.STYLES, size=len(user)), NEW_SONGS, 0) + OLD_SONGS
+    song = np.where(luck < design.discovery, new, CATALOGUE.songs(rng, style, OLD_SONGS))
+    assignments = pd.DataFrame(
+        {
+            "experiment": "trial",
+            "user_id": np.arange(users),
+            "arm": np.where(treated, "b", "a"),
+            "started_at": sim.moment(START + rng.integers(design.entry_days, size=users)),
+            "ended_at": sim.moment(np.full(users, END)),
+        }
+    )
+    lost = treated & ~np.isin(np.arange(users), during["user"]) & (rng.random(users) < design.lost)
+    skipped = rng.random(len(user)) < rng.beta(2, 8, users)[user]
+    files = {
+        "events": sim.events(heard, song, skipped=skipped),
+        "item_tags": CATALOGUE.tags(rng),
+        "assignments": assignments[~lost],
+    }
+    if design.given_vectors:
+        files["item_vectors"] = CATALOGUE.vectors(rng)
+    allocation = f"experiments.allocation.trial={{a={1 - design.treated}, b={design.treated}}}"
+    return Simulated(files, settings=[allocation])
+
+
+def _lifts(condition: str) -> str:
+    return f"SELECT lift, lift_low, lift_high FROM experiment_effects WHERE {condition}"
+
+
+def _world(
+    name: str, streams: str | None = None, breadth: str | None = None, **dials: float
+) -> World:
+    design = Design(**dials)
+    simulate: Callable[[np.random.Generator], Simulated] = partial(experiment, design=design)
+    adjusted = _lifts("segment = 'all' AND metric = 'streams'").replace("lift", "adjusted_lift")
+    # Sessions that fall on one time merge, which takes a little from a planted lift.
+    of_streams = None if design.more_sessions else 0
+    of_breadth = "segment = 'all' AND metric " + (
+        "= 'tag_diversity'" if breadth else "LIKE '%diversity'"
+    )
+    probes = (
+        Probe("streams", _lifts("segment = 'all' AND metric = 'streams'"), of_streams),
+        Probe("adjusted", adjusted, of_streams),
+        Probe("breadth", _lifts(of_breadth), None if breadth else 0),
+        Probe(
+            "segment gaps",
+            "SELECT gap, gap_low, gap_high FROM experiment_segment_gaps"
+            + " WHERE metric = 'streams'" * bool(breadth),
+            0,
+        ),
+    )
+    planted = {"experiment_streams": streams, "experiment_breadth": breadth}
+    return World(f"Experiment: {name}", simulate, experiments, planted, probes)
+
+
+WORLDS = (
+    _world("no difference, staggered entry", entry_days=12),
+    _world("no difference, heavy tails", users=1200, sessions=1.7, spread=2),
+    _world(
+        "no difference, heavy tails, a tenth treated",
+        users=2000,
+        sessions=1.7,
+        spread=1.5,
+        treated=0.1,
+    ),
+    _world("one arm lost its non-listeners", users=1200, sessions=3, spread=1, lost=1),
+    _world("one arm lost its few non-listeners", users=1200, sessions=6, spread=0.7, lost=1),
+    _world("twice the sessions, the same taste", "higher", more_sessions=1),
+    _world("30% more sessions", "higher", users=1000, more_sessions=0.3),
+    _world("30% of streams go to the top style", breadth="lower", users=1000, narrowing=0.3),
+    _world("new releases, trained vectors", breadth="higher", discovery=0.4, given_vectors=False),
+)

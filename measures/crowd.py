@@ -1,0 +1,65 @@
+"""Pair sums over streams of two different users in the same month.
+
+Users fall into random groups. Every result comes once with each group left out, for the
+jackknife, and last with everyone.
+"""
+
+from collections.abc import Container
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from earspan.measures.arrays import Floats, Integers, Matrix, matrix
+from earspan.measures.comparisons import Estimate
+from earspan.measures.margins import jackknife_margin
+
+GROUPS = 20
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """Users' shares of items or tags, and some terms of each, summed by month and group."""
+
+    months: dict[int, tuple[Matrix, Floats]]
+
+    @classmethod
+    def of(cls, month: Integers, user_seed: Integers, shares: Matrix, *terms: Floats) -> Self:
+        """A row for each user's month. Its first term is 1, which counts the users."""
+        own, months = np.column_stack([np.ones(len(month)), *terms]), {}
+        for one in np.unique(month).tolist():
+            rows = np.flatnonzero(month == one)
+            members = matrix(user_seed[rows] % GROUPS, rows, own[rows, 0], (GROUPS, len(month)))
+            months[one] = members @ shares, members @ own
+        return cls(months)
+
+    def __add__(self, other: Self) -> Self:
+        months = self.months | other.months
+        for month in self.months.keys() & other.months.keys():
+            (shares, terms), (more_shares, more_terms) = self.months[month], other.months[month]
+            months[month] = shares + more_shares, terms + more_terms
+        return type(self)(months)
+
+    def only(self, wanted: Container[int]) -> Self:
+        return type(self)({month: sums for month, sums in self.months.items() if month in wanted})
+
+    def terms(self) -> Floats:
+        """By term, month and group left out."""
+        own = np.array([terms.T for _, terms in self.months.values()]).swapaxes(0, 1)
+        return np.asarray(own.sum(axis=-1, keepdims=True) - np.pad(own, [(0, 0), (0, 0), (0, 1)]))
+
+    def products(self, vectors: "Matrix | None" = None) -> Floats:
+        """By month and group left out: the sum over all pairs of users, each with itself too."""
+        kept, found = 1 - np.eye(GROUPS + 1, GROUPS), []
+        for shares, _ in self.months.values():
+            sums = shares if vectors is None else shares @ vectors
+            found.append(np.einsum("ki,ij,kj->k", kept, (sums @ sums.T).toarray(), kept))
+        return np.array(found)
+
+    def jackknife(self, values: Floats) -> Estimate:
+        """From a statistic that cannot be negative, by group left out."""
+        present = sum(terms[:, 0] for _, terms in self.months.values()) > 0
+        value, margin = float(values[-1]), jackknife_margin(values[:-1][present])
+        if not margin > 0:
+            return Estimate(value, np.nan, np.nan)
+        return Estimate(value, max(0, value - margin), value + margin)

@@ -1,0 +1,106 @@
+"""One slice of the listening, such as a channel, in each month of each user."""
+
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+
+from earspan.measures.arrays import Floats, Integers, ratio, run_starts
+from earspan.measures.breadth import Measure
+from earspan.measures.day_samples import DaySample
+from earspan.measures.log import Periods
+from earspan.measures.pair_sums import Blocks, BlockSums, PairSums, Vectors
+
+# Days closer than this may share a mood.
+WEEK = 7
+# More than there are days, so that a unit and a day make one number.
+DAYS_PER_UNIT = 2**24
+
+
+class Likeness(NamedTuple):
+    """Of pairs of streams, for each user's month."""
+
+    weight: Floats  # 0 if it has no pair
+    concentration: Floats
+    repeats: Floats  # the share of pairs that are one item twice
+    mean_square: Floats  # what such a pair adds
+
+    def against(self, other: Self) -> tuple[Floats, Floats, Floats]:
+        """The weight of each month, and the two concentrations.
+
+        An item with fewer tags overlaps more with itself, and hits have more tags. So a repeat
+        counts alike in both slices.
+        """
+        common = (self.mean_square + other.mean_square) / 2
+        ours, theirs = (
+            s.concentration + s.repeats * (common - s.mean_square) for s in (self, other)
+        )
+        return np.minimum(self.weight, other.weight), ours, theirs
+
+
+class Days:
+    """Pairs of streams from different ones of these days."""
+
+    def __init__(self, days: Blocks, measure: Measure, seeds: Integers) -> None:
+        self._days, self._seeds = days, seeds
+        sums = days.sums(measure.vectors)
+        repeats = _repeats(days, measure)
+        self.likeness = _likeness(days.count - 1, sums, sums.across(), repeats and repeats.across())
+        key = days.unit * DAYS_PER_UNIT + days.label
+        self._week_later = np.searchsorted(key, key + WEEK)
+        followed = np.flatnonzero(np.diff(key) < WEEK)
+        # Above 0 on average if moods last longer than a day.
+        self.mood = sums.with_next(followed).mean() - self.likeness.concentration
+        so_far = days.size.cumsum()
+        near = 2 * days.by_unit(days.size * (so_far[self._week_later - 1] - so_far))
+        self.share_near = ratio(near, days.streams**2 - days.by_unit(days.size**2), 0)
+
+    @cached_property
+    def sample(self) -> DaySample:
+        return DaySample(self._days, self._seeds)
+
+    def a_week_apart(self) -> Blocks:
+        """Each month's first day, the first that is a week later, and so on."""
+        days = self._days
+        kept, chosen = np.zeros(len(days.unit), np.bool_), run_starts(days.unit)[:-1]
+        while len(chosen):
+            kept[chosen] = True
+            later = self._week_later[chosen]
+            chosen = later[np.append(days.unit, -1)[later] == days.unit[chosen]]
+        return days.only(kept)
+
+
+class SliceMonths:
+    def __init__(
+        self, months: Periods, day: Integers, rows: NDArray[np.bool_], measure: Measure
+    ) -> None:
+        log, unit = months.log, months.unit_of_row
+        self.streams = np.bincount(unit[rows], log.plays[rows], len(months))
+        self.scored = scored = np.flatnonzero(rows & measure.scorable[log.item])
+        days, sessions = (
+            Blocks(unit[scored], block[scored], log.item[scored], log.plays[scored], len(months))
+            for block in (day, log.session)
+        )
+        seeds = log.user_seed[run_starts(unit)[:-1]]
+        self.scorable_streams = days.streams
+        self.days = Days(days, measure, seeds)
+        self.weeks = Days(self.days.a_week_apart(), measure, seeds)
+        sums, repeats = sessions.sums(measure.vectors), _repeats(sessions, measure)
+        with_pairs = sessions.by_unit(1.0 * (sessions.dated & (sessions.size > 1)))
+        self.sessions = _likeness(with_pairs, sums, sums.within(), repeats and repeats.within())
+
+
+def _repeats(blocks: Blocks, measure: Measure) -> BlockSums | None:
+    """None for unit vectors, whose repeats all count alike as it is."""
+    if issparse(measure.vectors.rows):
+        return blocks.sums(Vectors.identity(len(measure.scorable)))
+    return None
+
+
+def _likeness(
+    weight: Floats, sums: BlockSums, pairs: PairSums, repeats: PairSums | None
+) -> Likeness:
+    share = repeats.mean() if repeats else np.zeros(len(weight))
+    return Likeness(np.maximum(weight, 0), pairs.mean(), share, sums.mean_square())
