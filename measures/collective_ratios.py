@@ -41,7 +41,8 @@ class Matched:
         return breadth_ratio("herfindahl", before, after)
 
     def gamma_ratio(self) -> Estimate:
-        return self.crowds[0].jackknife(ratio(*map(_between_users, self.crowds)))
+        reference, compared = map(_between_users, self.crowds)
+        return self.crowds[0].jackknife(ratio(reference, compared))
 
 
 def _between_users(crowd: Crowd) -> Floats:

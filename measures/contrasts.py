@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -68,7 +68,10 @@ class Comparison:
         months, both = self._months, (contrast.in_baseline, contrast.in_compared)
         period, group = self._groups(contrast.grain)
         firsts = run_starts(group)[:-1]
-        total = partial(np.bincount, group)
+
+        def total(monthly: Floats) -> Floats:
+            return np.bincount(group, monthly).astype(np.float64)
+
         means, sums = self._by_month(*both)
         columns = {name: weighted_means(group, *own, len(firsts)) for name, own in means.items()}
         columns |= {name: total(own) for name, own in sums.items()}
@@ -90,7 +93,7 @@ class Comparison:
         for side, coverage in zip(SIDES, ratio(scorable, streams), strict=True):
             users[f"{side}_coverage"] = coverage
         users = users.assign(user=months.user[firsts], period=period[firsts])
-        return users[heard & (period[firsts] != UNDATED)]
+        return users.iloc[np.flatnonzero(heard & (period[firsts] != UNDATED))]
 
     def _groups(self, grain: Grain) -> tuple[Integers, Integers]:
         """For each user's month: its period, and a number for that user and period."""
@@ -123,7 +126,7 @@ class Comparison:
         ):
             weight, *whole = ours.likeness.against(theirs.likeness)
             size, *sampled = ours.sample.against(theirs.sample, self._measure.vectors)
-            sums[f"{name}_sample_size"] = 1.0 * size
+            sums[f"{name}_sample_size"] = size.astype(np.float64)
             for side, own, sample in zip(SIDES, whole, sampled, strict=True):
                 means |= {
                     f"{name}_{side}": (weight, own),

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from earspan.measures.arrays import Floats, Integers, Matrix, matrix
 from earspan.measures.comparisons import Estimate
@@ -48,12 +49,12 @@ class Crowd:
         own = np.array([terms.T for _, terms in self.months.values()]).swapaxes(0, 1)
         return np.asarray(own.sum(axis=-1, keepdims=True) - np.pad(own, [(0, 0), (0, 0), (0, 1)]))
 
-    def products(self, vectors: "Matrix | None" = None) -> Floats:
+    def products(self, vectors: "Floats | Matrix | None" = None) -> Floats:
         """By month and group left out: the sum over all pairs of users, each with itself too."""
         kept, found = 1 - np.eye(GROUPS + 1, GROUPS), []
         for shares, _ in self.months.values():
             sums = shares if vectors is None else shares @ vectors
-            found.append(np.einsum("ki,ij,kj->k", kept, (sums @ sums.T).toarray(), kept))
+            found.append(np.einsum("ki,ij,kj->k", kept, csr_array(sums @ sums.T).toarray(), kept))
         return np.array(found)
 
     def jackknife(self, values: Floats) -> Estimate:

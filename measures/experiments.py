@@ -56,7 +56,7 @@ def lost_users(
     table = [
         [count, sizes[name] - count] for name, count in zip((short, full), silent, strict=True)
     ]
-    lacks_silent = stats.fisher_exact(table, alternative="less").pvalue < mismatch_below
+    lacks_silent = stats.fisher_exact(np.array(table), alternative="less").pvalue < mismatch_below
     return bool(chance < (WEAK_MISMATCH_BELOW if lacks_silent else mismatch_below))
 
 

@@ -90,7 +90,7 @@ class BlockSums:
     """Each block's sum of vectors, and the sum of their squared lengths."""
 
     def __init__(self, blocks: Blocks, sums: Any, own: Floats) -> None:
-        self._blocks, self._sums, self._own = blocks, sums, own
+        self._blocks, self.sums, self._own = blocks, sums, own
 
     def across(self) -> PairSums:
         """Pairs from different blocks."""
@@ -111,10 +111,11 @@ class BlockSums:
 
     def with_next(self, chosen: Integers) -> PairSums:
         """Pairs from these blocks and the block after each."""
-        blocks, units = self._blocks, len(self._blocks.count)
-        products = row_products(self._sums[chosen], self._sums[chosen + 1])
-        pairs = blocks.size[chosen] * blocks.size[chosen + 1]
-        return PairSums(*(np.bincount(blocks.unit[chosen], of, units) for of in (products, pairs)))
+        blocks = self._blocks
+        products, pairs = np.zeros((2, len(blocks.unit)))
+        products[chosen] = row_products(self.sums[chosen], self.sums[chosen + 1])
+        pairs[chosen] = blocks.size[chosen] * blocks.size[chosen + 1]
+        return PairSums(blocks.by_unit(products), blocks.by_unit(pairs))
 
     def mean_square(self) -> Floats:
         """Of a stream's vector. For tags it is high where items have few."""
@@ -125,9 +126,9 @@ class BlockSums:
         """Each unit's sum of vectors."""
         unit, units = self._blocks.unit, len(self._blocks.count)
         if np.array_equal(unit, np.arange(units)):
-            return self._sums
+            return self.sums
         return (
-            matrix(unit, np.arange(len(unit)), np.ones(len(unit)), (units, len(unit))) @ self._sums
+            matrix(unit, np.arange(len(unit)), np.ones(len(unit)), (units, len(unit))) @ self.sums
         )
 
     @cached_property
@@ -137,7 +138,7 @@ class BlockSums:
 
     @cached_property
     def _inside(self) -> Floats:
-        squares = row_products(self._sums, self._sums) if self._blocks.dated.any() else 0
+        squares = row_products(self.sums, self.sums) if self._blocks.dated.any() else 0
         return self._blocks.by_unit(np.where(self._blocks.dated, squares, self._own))
 
 

@@ -1,5 +1,6 @@
 """One slice of the listening, such as a channel, in each month of each user."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -46,8 +47,7 @@ class Days:
     def __init__(self, days: Blocks, measure: Measure, seeds: Integers) -> None:
         self._days, self._seeds = days, seeds
         sums = days.sums(measure.vectors)
-        repeats = _repeats(days, measure)
-        self.likeness = _likeness(days.count - 1, sums, sums.across(), repeats and repeats.across())
+        self.likeness = _likeness(days.count - 1, days, sums, BlockSums.across)
         key = days.unit * DAYS_PER_UNIT + days.label
         self._week_later = np.searchsorted(key, key + WEEK)
         followed = np.flatnonzero(np.diff(key) < WEEK)
@@ -87,20 +87,16 @@ class SliceMonths:
         self.scorable_streams = days.streams
         self.days = Days(days, measure, seeds)
         self.weeks = Days(self.days.a_week_apart(), measure, seeds)
-        sums, repeats = sessions.sums(measure.vectors), _repeats(sessions, measure)
         with_pairs = sessions.by_unit(1.0 * (sessions.dated & (sessions.size > 1)))
-        self.sessions = _likeness(with_pairs, sums, sums.within(), repeats and repeats.within())
-
-
-def _repeats(blocks: Blocks, measure: Measure) -> BlockSums | None:
-    """None for unit vectors, whose repeats all count alike as it is."""
-    if issparse(measure.vectors.rows):
-        return blocks.sums(Vectors.identity(len(measure.scorable)))
-    return None
+        sums = sessions.sums(measure.vectors)
+        self.sessions = _likeness(with_pairs, sessions, sums, BlockSums.within)
 
 
 def _likeness(
-    weight: Floats, sums: BlockSums, pairs: PairSums, repeats: PairSums | None
+    weight: Floats, blocks: Blocks, sums: BlockSums, pairs_of: Callable[[BlockSums], PairSums]
 ) -> Likeness:
-    share = repeats.mean() if repeats else np.zeros(len(weight))
-    return Likeness(np.maximum(weight, 0), pairs.mean(), share, sums.mean_square())
+    repeats = np.zeros(len(weight))
+    if issparse(sums.sums):  # repeats of unit vectors all count alike as it is
+        items = Vectors.identity(int(blocks.item.max(initial=0)) + 1)
+        repeats = pairs_of(blocks.sums(items)).mean()
+    return Likeness(np.maximum(weight, 0), pairs_of(sums).mean(), repeats, sums.mean_square())

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from earspan.answers.verdict import LEAST_COVERAGE
 from earspan.report import audiences, coverage, space
 from earspan.report.wording import Sentence, median_of, sample
 from earspan.sql.database import Connection, one_row, scalar
@@ -34,7 +35,7 @@ def _medians(db: Connection) -> Iterator[Sentence]:
         source = f"({coverage.SCORED[label]}) WHERE scorable >= {fewest}"
         row = median_of(db, measure, source)
         if not reach.suffices:
-            if reach.of_all_plays >= coverage.LEAST_COVERAGE:
+            if reach.of_all_plays >= LEAST_COVERAGE:
                 covered += f", but {_share(reach.of_median_user or 0)} of the median user's"
             text = f"Breadth by {label}s is not given: {covered}, too few to speak for the rest."
             yield Sentence(text, users)

@@ -1,6 +1,6 @@
 """How breadth is spread over users."""
 
-from earspan.report.coverage import LEAST_COVERAGE
+from earspan.answers.verdict import LEAST_COVERAGE
 from earspan.report.figures import charts as c
 from earspan.report.figures.charts import Rows, Spec
 from earspan.report.figures.figure import Drawing, Figure
