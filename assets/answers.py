@@ -4,11 +4,11 @@ from types import ModuleType
 
 import pandas as pd
 
-from earspan.answers import channels, experiments, narrowness, stability
+from earspan.answers import channels, experiments, narrowness, outcomes, stability
 from earspan.assets.step import Build, Step
 from earspan.sql.tables.answers import ANSWERS
 
-SUBJECTS: tuple[ModuleType, ...] = (narrowness, channels, stability, experiments)
+SUBJECTS: tuple[ModuleType, ...] = (narrowness, channels, stability, outcomes, experiments)
 
 
 def _write(build: Build) -> None:

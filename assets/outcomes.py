@@ -7,11 +7,11 @@ import pandas as pd
 from earspan.assets import segments
 from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step
-from earspan.measures.breadth import BREADTH_SIGN
 from earspan.measures.outcomes import effect_summary, rates
 from earspan.sql import writing
 from earspan.sql.database import scalar
 from earspan.sql.tables.outcomes import (
+    BASES,
     OUTCOME,
     OUTCOME_EFFECTS,
     OUTCOME_RATES,
@@ -38,14 +38,17 @@ def _write(build: Build) -> None:
     ).fetchdf()
     effects: list[dict[str, object]] = []
     cells: list[dict[str, object]] = []
-    for outcome, (measure, sign) in product(OUTCOME.allowed, BREADTH_SIGN.items()):
-        cohort = cohorts.assign(breadth=sign * cohorts[measure])[cohorts["outcome"] == outcome]
+    for outcome, (measure, basis) in product(OUTCOME.allowed, BASES.items()):
+        cohort = cohorts[cohorts["outcome"] == outcome]
+        cohort = cohort.assign(breadth=-cohort[f"{basis}_concentration"])
         for segment, places in cuts.split(cohort["user_index"].to_numpy()):
             labels = {**segment, "outcome": outcome, "measure": measure}
-            users = cohort.iloc[places].dropna(subset=["happened", "breadth"])
-            cells += ({**labels, **cell} for cell in rates(users, groups, min_users))
+            users = cohort.iloc[places]
+            measured = users.dropna(subset=["happened", "breadth"])
+            cells += ({**labels, **cell} for cell in rates(measured, groups, min_users))
             if effect := effect_summary(users, attributes.reindex(users["user_id"]), min_users):
-                effects.append({**labels, **effect, "users_left_out": len(places) - len(users)})
+                covered = (users["plays"] * users[f"{basis}_coverage"]).sum()
+                effects.append({**labels, **effect, "coverage": covered / users["plays"].sum()})
     build.replace(OUTCOME_RATES, pd.DataFrame(cells))
     build.replace(SEGMENT_OUTCOME_EFFECTS, pd.DataFrame(effects))
     build.replace(OUTCOME_EFFECTS, "FROM segment_outcome_effects WHERE attribute = 'all'")

@@ -1,15 +1,17 @@
 """How an outcome's rate goes with breadth, with activity and the like held equal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import ndtr
 from scipy.stats import rankdata
 
 from earspan.measures.arrays import Floats
-from earspan.measures.comparisons import UNDEFINED, Estimate, share_of, with_error
-from earspan.measures.habit import habit
+from earspan.measures.comparisons import UNDEFINED, Z_95, Estimate, share_of, with_error
+from earspan.measures.habit import PERIODS, Habit, frequency, intensity, levels_given
 from earspan.measures.ranks import quantile_groups, rounded
 from earspan.measures.regression import attribute_columns, logistic, spline
 
@@ -17,67 +19,92 @@ NARROW, BROAD = 0.1, 0.9
 FEWEST_USERS, FEWEST_CASES, USERS_PER_TERM = 50, 10, 5
 # A straight line overstates a step between two kinds of listener by a fifth; four knots follow it.
 BREADTH_KNOTS = 4
-# The share of the correction for noise in activity that widens the interval.
+# The correction for noise in activity rests on a model, and may fall short by this share of itself.
 DOUBT_IN_CORRECTION = 0.2
+# Logarithms of rates that agree to so many decimals differ only by rounding.
+DECIMALS = 6
 
 
 def effect_summary(
-    users: pd.DataFrame, attributes: pd.DataFrame, min_users: int
+    at_risk: pd.DataFrame, attributes: pd.DataFrame, min_users: int
 ) -> dict[str, object] | None:
-    """`users` has `breadth`, and the columns of user_outcomes. None if it is too little."""
-    happened, breadth = (users[name].to_numpy(np.float64) for name in ("happened", "breadth"))
+    """`at_risk` has `breadth`, and the columns of user_outcomes. None if it is too little.
+
+    Users with no breadth or no known outcome still show how activity is spread.
+    """
+    kept = at_risk[["happened", "breadth"]].notna().all(axis=1).to_numpy()
+    happened, breadth = (at_risk[c].to_numpy(np.float64)[kept] for c in ("happened", "breadth"))
     rarer = min(happened.sum(), (1 - happened).sum())
-    if len(users) < max(FEWEST_USERS, min_users) or rarer < FEWEST_CASES:
+    if len(happened) < max(FEWEST_USERS, min_users) or rarer < FEWEST_CASES:
         return None
     more_knots = int(rarer >= 100) + int(rarer >= 1000)
+    knots, other_knots = BREADTH_KNOTS + more_knots, 3 + more_knots
 
-    knots = BREADTH_KNOTS + more_knots
+    tenure = np.log(at_risk["tenure_days"].to_numpy(np.float64))
+    # Where the log's start cuts tenure off, most users share one value, and so would the knots.
+    traits = [("tenure", spline(np.unique(tenure), other_knots)(tenure))]
+    for name, values in attributes.items():
+        traits.append((str(name), attribute_columns(values, other_knots, min_users)))
+    known = np.column_stack([np.ones(len(at_risk)), *(columns for _, columns in traits)])
+    habits, lately = _activity(at_risk, known)
+    habits = [Habit(h.level[kept].round(DECIMALS), h.variance[kept]) for h in habits]
+    exact = np.column_stack([lately, known[:, 1:]])[kept]
 
-    def column(name: str) -> Floats:
-        return users[name].to_numpy(np.float64)
+    def effect(levels: list[Floats]) -> Estimate:
+        return breadth_effect(happened, breadth, knots, [_curves(levels, other_knots), exact])
 
-    def curve(counts: Floats) -> Floats:
-        return spline(np.log1p(counts), 3 + more_knots)(np.log1p(counts))
-
-    covariates = [
-        ("activity", np.column_stack([curve(column("plays")), curve(column("active_days"))])),
-        ("tenure", curve(column("tenure_days"))),
-        *(
-            (str(name), attribute_columns(values, 3 + more_knots, min_users))
-            for name, values in attributes.items()
-        ),
-    ]
-    exact, rank = [columns for _, columns in covariates], _ranks(breadth)
-    known = np.column_stack([np.ones(len(users)), spline(rank, knots)(rank), *exact])
-    if len(users) < USERS_PER_TERM * known.shape[1]:
-        return None
-    # Only days before the lookback: the luck of the lookback's own count is in breadth too.
-    counted = column("earlier_active_days")
-    long_run = curve(habit(counted, column("earlier_odd_days"), known))
-    covariates.insert(1, ("long-run activity", long_run))
-    effect = _allowing_for_correction(
-        breadth_effect(happened, breadth, knots, [*exact, long_run]),
-        breadth_effect(happened, breadth, knots, [*exact, curve(counted)]),
-    )
+    counted = [habit.level for habit in habits]
+    # Not its rank: few streams make a skewed concentration, whose mean alone ignores their number.
+    corrected, uncorrected = effect(levels_given(breadth, habits, exact)), effect(counted)
     raw = breadth_effect(happened, breadth, knots)
-    if np.isnan(effect.value + raw.value):
+    if np.isnan([*corrected, *uncorrected, raw.value]).any():
         return None
+    held = [("activity", lately), ("long-run activity", _curves(counted, 2)), *traits]
     return {
-        "users": len(users),
+        "users": len(happened),
         "cases": happened.sum(),
-        **effect.named("effect"),
+        "users_left_out": len(at_risk) - len(happened),
+        **bounded(corrected, uncorrected).named("effect"),
+        "error": _error(corrected),
+        "correction": corrected.value - uncorrected.value,
         "raw_effect": raw.value,
-        "adjusted_for": ", ".join(name for name, columns in covariates if columns.size)
-        or "nothing",
+        "adjusted_for": ", ".join(name for name, columns in held if columns.size) or "nothing",
     }
 
 
-def _allowing_for_correction(corrected: Estimate, uncorrected: Estimate) -> Estimate:
-    """The correction rests on a model, whose error more users would not shrink."""
-    value, low, high = corrected
-    allowance = DOUBT_IN_CORRECTION * (value - uncorrected.value)
-    low, high = value - np.hypot(value - low, allowance), value + np.hypot(high - value, allowance)
-    return Estimate(*np.clip([value, low, high], -1, 1))
+def _activity(users: pd.DataFrame, known: Floats) -> tuple[list[Habit], Floats]:
+    """The habits, and the later periods as they were: those who will leave may fade first."""
+    covered, days, plays = (
+        users[[f"{period}_{count}" for period in PERIODS]].to_numpy(np.float64)
+        for count in ("covered_days", "listening_days", "plays")
+    )
+    usual_wait = (covered.sum() + 1) / (days.sum() + 1)
+    lately = np.log((days + 1) / (covered + usual_wait)).T[1:]
+    return [frequency(days, covered, known), intensity(plays, days, known)], _curves(lately, 2)
+
+
+def _curves(variables: Iterable[Floats], knots: int) -> Floats:
+    plain = (values.round(DECIMALS) for values in variables)
+    return np.column_stack([spline(values, knots)(values) for values in plain])
+
+
+def bounded(corrected: Estimate, uncorrected: Estimate) -> Estimate:
+    """With Imbens and Manski's interval for a value that is known only to lie in a range.
+
+    The correction is due if the outcome follows the habit, and not if it follows the counts
+    themselves. The data cannot tell which, so the range runs from none of it to more than all.
+    """
+    beyond = corrected.value + DOUBT_IN_CORRECTION * (corrected.value - uncorrected.value)
+    ends = np.array([uncorrected.value, beyond])
+    errors = np.array([_error(uncorrected), _error(corrected)])
+    width = np.ptp(ends) / errors.max()
+    margins = errors * brentq(lambda z: ndtr(z + width) - ndtr(-z) - 0.95, 1, 2)
+    interval = (ends - margins).min(), (ends + margins).max()
+    return Estimate(corrected.value, *np.clip(interval, -1, 1))
+
+
+def _error(estimate: Estimate) -> float:
+    return (estimate.high - estimate.value) / Z_95
 
 
 def _ranks(breadth: Floats) -> Floats:
@@ -109,7 +136,7 @@ def breadth_effect(
         gradient += sign * np.einsum("ui,u->i", supposed, chance * (1 - chance)) / len(rank)
     # The model's error by the delta method, and that of averaging over these users.
     variance = fit.variance(gradient) + differences.var() / len(rank)
-    return Estimate(*np.clip(with_error(float(differences.mean()), float(variance)), -1, 1))
+    return with_error(float(differences.mean()), float(variance))
 
 
 def rates(users: pd.DataFrame, groups: int, min_users: int) -> Iterator[dict[str, object]]:

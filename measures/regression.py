@@ -1,4 +1,4 @@
-"""Logistic regression on splines and categories.
+"""Linear and logistic regression on splines and categories.
 
 Sums over users go through einsum, not BLAS, whose threads would change the last digits.
 """
@@ -58,6 +58,18 @@ def attribute_columns(values: "pd.Series[str]", knots: int, min_users: int) -> F
     return indicators
 
 
+def least_squares(design: Floats, target: Floats, weights: Floats) -> Floats:
+    weighted = design * weights[:, None]
+    products = np.einsum("ui,uj->ij", weighted, design), np.einsum("ui,u->i", weighted, target)
+    coefficients: Floats = np.linalg.lstsq(*products, rcond=ROUNDING)[0]
+    return coefficients
+
+
+def predicted(design: Floats, coefficients: Floats) -> Floats:
+    values: Floats = np.einsum("ui,i->u", design, coefficients)
+    return values
+
+
 def logistic(design: Floats, happened: Floats) -> Fit | None:
     """By Newton's method. None if it does not settle."""
     coefficients = np.zeros(design.shape[1])
@@ -79,5 +91,5 @@ def logistic(design: Floats, happened: Floats) -> Fit | None:
 
 
 def _chances(design: Floats, coefficients: Floats) -> Floats:
-    chances: Floats = expit(np.einsum("ui,i->u", design, coefficients))
+    chances: Floats = expit(predicted(design, coefficients))
     return chances

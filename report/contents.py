@@ -10,7 +10,6 @@ from earspan.report import (
     data,
     experiments,
     listener,
-    outcomes,
     rankers,
     stability,
 )
@@ -18,12 +17,13 @@ from earspan.report.figures.catalogue import OF_MANY, OF_ONE
 from earspan.report.wording import Sentence
 from earspan.sql.database import Connection, one_row, records
 
+# None where the answers say it all.
 SUBJECTS = {
     "Breadth": breadth,
     "What shapes this listening": listener,
     "Organic against programmed listening": channels,
     "Change over time": stability,
-    "Churn, conversion and inactivity": outcomes,
+    "Churn, conversion and inactivity": None,
     "Experiments": experiments,
     "Rankers": rankers,
 }
@@ -45,7 +45,7 @@ LACKING = (
 
 
 def tables_read() -> tuple[str, ...]:
-    by_sentences = {name for subject in (data, *SUBJECTS.values()) for name in subject.READS}
+    by_sentences = {name for of in (data, *SUBJECTS.values()) if of for name in of.READS}
     figures = (
         figure for sections in (OF_MANY, OF_ONE) for of in sections.values() for figure in of
     )
@@ -61,7 +61,7 @@ def contents(db: Connection, min_group_size: int) -> Iterator[dict[str, Any]]:
         for section, subject in subjects.items():
             answered = records(db, ANSWERED, QUESTIONS.get(section or "", []))
             answers = (Sentence(row["sentence"]) for row in answered)
-            for text, size, private in (*answers, *subject.sentences(db)):
+            for text, size, private in (*answers, *(subject.sentences(db) if subject else ())):
                 withheld = private or (size is not None and size < floor)
                 yield {"kind": kind, "section": section, "text": text, "withheld": withheld}
     for row in records(db, LACKING):

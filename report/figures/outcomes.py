@@ -1,5 +1,6 @@
 """Churn, conversion and inactivity against breadth."""
 
+from earspan.answers.verdict import LEAST_COVERAGE
 from earspan.report.figures import charts as c
 from earspan.report.figures.charts import Rows
 from earspan.report.figures.figure import Drawing, Figure
@@ -35,26 +36,26 @@ def _rates(rows: Rows) -> Drawing | None:
             c.layer("point", **shared, y=y, shape=groups["shape"]),
         )
         panels.append(c.panel(outcome.capitalize(), *layers, outcome=outcome))
-    first, last = overall[0], overall[-1]
     return Drawing(
-        f"Over all levels of activity, {first['outcome']} is {first['rate']:.0%} in breadth group "
-        f"{first['breadth']} and {last['rate']:.0%} in group {last['breadth']}; within a colour, "
-        "activity is about equal.",
+        "Within a shade of blue, activity is roughly equal; the line for all users mixes breadth "
+        "with activity.",
         panels,
         columns=3,
     )
 
 
-def _effects(rows: Rows) -> Drawing:
+def _effects(rows: Rows) -> Drawing | None:
+    rows = [row for row in rows if row["coverage"] >= LEAST_COVERAGE]
+    if not rows:
+        return None
     x = c.spanning(rows, "effect", "Broad minus narrow, in percentage points")
     ends = [*x["scale"]["domain"], *c.column(rows, "raw_effect")]
     x["scale"]["domain"] = [min(ends), max(ends)]
     y = c.category("outcome", grid=True)
     unadjusted = {"filled": False, "color": c.GREY, "size": 60, "yOffset": 9}
-    clear = c.clear_of_zero(rows, "effect")
+    moved = max(abs(row["effect"] - row["raw_effect"]) for row in rows)
     return Drawing(
-        f"After adjustment, the interval excludes zero for {clear} of these {len(rows)} "
-        "associations.",
+        f"Comparing users of like activity moves these differences by up to {moved:.1f} points.",
         [
             c.panel(
                 by(measure),
@@ -66,6 +67,7 @@ def _effects(rows: Rows) -> Drawing:
             )
             for measure in c.distinct(rows, "measure")
         ],
+        rows=rows,
     )
 
 
@@ -80,6 +82,7 @@ OUTCOME_EFFECTS = Figure(
     "outcome_effects",
     "Outcomes of broad against narrow listeners",
     "The rate at the 90th percentile of breadth minus that at the 10th. Filled points, with 95% "
-    "intervals, are adjusted as the findings say; hollow ones are not.",
+    "intervals that allow for leftover confounding, are adjusted for activity and tenure; hollow "
+    "ones are not. A measure that covers under half of the plays is left out.",
     _effects,
 )

@@ -1,15 +1,26 @@
-WITH listening AS (
+WITH daily AS MATERIALIZED (
+    SELECT user_id, played_on, sum(plays) AS plays
+    FROM interactions
+    WHERE played_on IS NOT NULL
+    GROUP BY user_id, played_on
+),
+
+listening AS (
     SELECT
         user_id,
-        min(played_on) AS first_day,
+        -- The few who show up before the log really begins have been there no longer than others.
+        coalesce(
+            min(played_on) FILTER (
+                played_on >= (SELECT min(played_on) FROM covered_days) AND played_on < as_of),
+            min(played_on)) AS first_day,
         coalesce(sum(plays) FILTER (played_on >= lookback_start AND played_on < as_of), 0) AS plays,
-        count(DISTINCT played_on) FILTER (played_on >= lookback_start AND played_on < as_of)
+        count(*) FILTER (played_on >= lookback_start AND played_on < as_of)
             AS active_days,
-        count(DISTINCT played_on) FILTER (played_on < lookback_start) AS earlier_active_days,
-        count(DISTINCT played_on) FILTER (played_on < lookback_start AND (as_of - played_on) % 2 = 1)
+        count(*) FILTER (played_on < lookback_start) AS earlier_active_days,
+        count(*) FILTER (played_on < lookback_start AND (as_of - played_on) % 2 = 1)
             AS earlier_odd_days,
         bool_or(played_on >= as_of AND played_on < horizon_end) AS came_back
-    FROM interactions, cut_off
+    FROM daily, cut_off
     GROUP BY user_id
     HAVING min(played_on) < min(as_of)
 ),
@@ -73,6 +84,39 @@ outcomes AS (
     SELECT user_id, 'inactivity', CASE WHEN listening_known THEN NOT came_back END
     FROM listening, cut_off
     WHERE plays > 0 AND NOT EXISTS (FROM source_notes WHERE topic = 'relative_time')
+),
+
+arrivals AS (
+    SELECT user_id, least(first_day, joined) AS arrived
+    FROM listening
+    LEFT JOIN plans USING (user_id)
+),
+
+-- The day of arrival is left out: a first event makes it active whatever the user's habit.
+histories AS (
+    SELECT
+        user_id,
+        arrived,
+        least(coalesce(days_back, 0), 3 * getvariable('outcomes_lookback_days')) AS covered
+    FROM arrivals
+    ASOF LEFT JOIN covered_days ON arrived < played_on
+),
+
+-- Each list runs from the latest third of the user's history to the earliest.
+thirds AS (
+    SELECT
+        user_id,
+        [count_if(third = 0), count_if(third = 1), count_if(third = 2)] AS days_by_third,
+        [sum(plays * (third = 0)::INTEGER), sum(plays * (third = 1)::INTEGER),
+            sum(plays * (third = 2)::INTEGER)] AS plays_by_third
+    FROM (
+        SELECT user_id, plays, 3 * (days_back - 1) // covered AS third
+        FROM daily
+        JOIN covered_days USING (played_on)
+        JOIN histories USING (user_id)
+        WHERE days_back <= covered AND plays > 0
+    )
+    GROUP BY user_id
 )
 
 SELECT
@@ -83,12 +127,26 @@ SELECT
     active_days,
     earlier_active_days,
     earlier_odd_days,
-    as_of - least(first_day, joined) AS tenure_days,
+    as_of - arrived AS tenure_days,
     gs_score,
-    herfindahl
+    herfindahl,
+    vector_concentration,
+    tag_concentration,
+    vector_plays / nullif(plays, 0) AS vector_coverage,
+    tag_plays / nullif(plays, 0) AS tag_coverage,
+    covered // 3 AS early_covered_days,
+    coalesce(days_by_third[3], 0) AS early_listening_days,
+    coalesce(plays_by_third[3], 0) AS early_plays,
+    (2 * covered + 2) // 3 - (covered + 2) // 3 AS middle_covered_days,
+    coalesce(days_by_third[2], 0) AS middle_listening_days,
+    coalesce(plays_by_third[2], 0) AS middle_plays,
+    (covered + 2) // 3 AS late_covered_days,
+    coalesce(days_by_third[1], 0) AS late_listening_days,
+    coalesce(plays_by_third[1], 0) AS late_plays
 FROM outcomes
 JOIN listening USING (user_id)
-LEFT JOIN plans USING (user_id)
+JOIN histories USING (user_id)
+LEFT JOIN thirds USING (user_id)
 LEFT JOIN lookback_breadth USING (user_id)
 CROSS JOIN cut_off
 ORDER BY user_id, outcome

@@ -1,5 +1,6 @@
 """Churn, conversion and inactivity, and how they go with breadth."""
 
+from earspan.measures.habit import PERIODS
 from earspan.sql import glossary as g
 from earspan.sql.schema import Column, EveryRow, Table, Within
 from earspan.sql.tables.channels import MEASURE
@@ -12,6 +13,8 @@ from earspan.sql.tables.study import (
 )
 
 OUTCOME = g.text("outcome", "What may happen in the horizon.", "churn", "conversion", "inactivity")
+# What each measure goes by, as the columns of user_outcomes name it.
+BASES = {"gs_score": "vector", "herfindahl": "tag"}
 CASES = g.count("cases", "Those of them to whom it happened.")
 
 OUTCOME_WINDOW = Table(
@@ -56,6 +59,32 @@ USER_OUTCOMES = Table(
         g.count("tenure_days", "Days from the user's first event or subscription to as_of.", 1),
         g.number("gs_score", "In the lookback; NULL with too few streams.", -1, 1).optional(),
         g.number("herfindahl", "In the lookback; NULL with too few streams.", 1).optional(),
+        *(
+            g.number(
+                f"{basis}_concentration",
+                f"How alike two streams from different days of the lookback are, by {basis}s. Low "
+                "is broad. NULL with too few streams, or with only one day.",
+                -1,
+                1,
+            ).optional()
+            for basis in BASES.values()
+        ),
+        *(
+            g.share(f"{basis}_coverage", f"Share of lookback plays with a {basis}.").optional()
+            for basis in BASES.values()
+        ),
+        *(
+            g.count(f"{period}_{name}", meaning.format(f"the {period} third of the user's history"))
+            for period in PERIODS
+            for name, meaning in (
+                (
+                    "covered_days",
+                    "Days in {}: covered days since arrival, up to 3 lookbacks.",
+                ),
+                ("listening_days", "Days with a counted stream in {}."),
+                ("plays", "Counted streams in {}."),
+            )
+        ),
     ),
     key=("user_id", "outcome"),
     references={"user_id": "interactions"},
@@ -65,19 +94,23 @@ USER_OUTCOMES = Table(
 _EFFECT = (
     OUTCOME,
     MEASURE,
-    g.USERS.meaning("Users at risk with a score and a known outcome."),
+    g.USERS.meaning("Users at risk with a concentration and a known outcome."),
     CASES,
     g.count("users_left_out", "Users at risk without one or the other."),
     *with_interval(
         g.number(
             "effect",
-            "The adjusted rate at the 90th percentile of breadth minus that at the 10th.",
+            "The adjusted rate at the 90th percentile of breadth minus that at the 10th. Its "
+            "interval allows for the confounding that noise in activity may leave.",
             -1,
             1,
         )
     ),
     g.number("raw_effect", "The same difference, unadjusted.", -1, 1),
     g.text("adjusted_for", "What is held equal."),
+    g.number("error", "The standard error of effect, from sampling alone.", 0),
+    g.number("correction", "What allowing for noise in activity added to effect.", -2, 2),
+    g.share("coverage", "Share of the lookback's plays, by all at risk, that the measure covers."),
 )
 _EFFECT_RULES = (large_enough(), inside_interval("effect"))
 
@@ -112,7 +145,7 @@ OUTCOME_RATES = Table(
         OUTCOME,
         MEASURE,
         Column("activity_group", "INTEGER", "By plays: 1 plays least.", low=1).optional(),
-        Column("breadth_group", "INTEGER", "By the measure: 1 is narrowest.", low=1).optional(),
+        Column("breadth_group", "INTEGER", "By concentration: 1 is narrowest.", low=1).optional(),
         g.USERS,
         CASES,
         *with_interval(g.share("rate", "cases / users.")),

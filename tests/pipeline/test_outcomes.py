@@ -3,10 +3,12 @@
 import json
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from earspan import EarspanError
+from earspan import EarspanError, connect
+from earspan.answers import outcomes
 from earspan.orchestration.scaffold import init_project
 from earspan.project import Project
 from earspan.sql.working import open_working_database
@@ -71,6 +73,11 @@ def reason(folder, analysis):
     return value(folder, query)
 
 
+def answers(folder):
+    with connect(folder) as db:
+        return {answer.question: answer for answer in outcomes.answers(db)}
+
+
 def test_who_churns_and_who_converts(small):
     query = "SELECT user_id, outcome, happened FROM user_outcomes WHERE outcome <> 'inactivity'"
     assert set(rows(small, query)) == {
@@ -93,6 +100,16 @@ def test_listening_is_measured_in_the_lookback_and_inactivity_in_the_horizon(sma
     ) == [(True, 1, 1, 0, 31, None), (False, 2, 2, 1, 62, 2)]
 
 
+def test_breadth_is_how_alike_streams_from_different_days_are(tmp_path):
+    plays = ["a,2024-01-30", "a,2024-01-30", "b,2024-01-30", "a,2024-02-02", "untagged,2024-02-02"]
+    events = "user_id,item_id,played_at\n" + "".join(f"u,{play}\n" for play in plays)
+    events += "one_day,a,2024-02-02\n" * 3
+    settings = "outcomes.as_of=2024-02-10", "comparisons.min_streams=2"
+    build(project_from(tmp_path, *settings, events=events, item_tags=TAGS), up_to=["user_outcomes"])
+    query = "SELECT herfindahl, tag_concentration, tag_coverage FROM user_outcomes ORDER BY user_id"
+    assert rows(tmp_path, query) == [(1, None, 1), pytest.approx((1.6, 2 / 3, 0.8))]
+
+
 def test_attributes_are_text(small):
     assert rows(small, "FROM user_attributes") == [
         ("lapses", "problem", "none"),
@@ -105,6 +122,9 @@ def test_too_little_data_gives_reasons_and_no_numbers(small):
     assert "20 users" in reason(small, "breadth_distribution")
     for table in ("outcome_effects", "outcome_rates", "breadth_distribution"):
         assert rows(small, f"FROM {table}") == []
+    churn = answers(small)["churn"]
+    assert churn.verdict == "cannot_tell"
+    assert "known for 1 of 6 users at risk" in churn.sentence
 
 
 def test_a_source_of_survivors_is_unfit_for_inactivity(small, tmp_path):
@@ -115,6 +135,7 @@ def test_a_source_of_survivors_is_unfit_for_inactivity(small, tmp_path):
     build(folder, only=["user_outcomes", "analyses"])
     assert rows(folder, "FROM user_outcomes WHERE outcome = 'inactivity'") == []
     assert "unfit for inactivity" in reason(folder, "inactivity")
+    assert answers(folder).keys() == {"churn", "conversion"}
 
 
 def test_plans_count_only_as_far_as_they_are_known(small, tmp_path):
@@ -124,6 +145,7 @@ def test_plans_count_only_as_far_as_they_are_known(small, tmp_path):
     known = "SELECT DISTINCT outcome FROM user_outcomes WHERE happened IS NOT NULL"
     assert rows(folder, known) == [("inactivity",)]
     assert "do not cover the horizon from 2024-02-01 to 2024-02-29" in reason(folder, "churn")
+    assert "do not cover the horizon of 29 days" in answers(folder)["churn"].sentence
 
 
 def test_an_unfinished_horizon_is_unknown(tmp_path):
@@ -232,3 +254,81 @@ def test_a_wrong_clock_or_a_future_end_does_not_pass_for_recent_data(tmp_path):
     )
     window = "SELECT listening_known, last_plan_change::VARCHAR FROM outcome_window"
     assert rows(tmp_path, window) == [(False, "2023-06-01")]
+
+
+def test_activity_is_counted_on_the_covered_days_since_a_user_came(tmp_path):
+    # The log begins on 1 January and misses the 27th. Stray days before it outnumber its own.
+    events = daily_log("2024-02-29", users=60)
+    events = "".join(line for line in events.splitlines(True) if "01-27" not in line)
+    events += "".join(f"u0,a,{day:%Y-%m-%d}\n" for day in pd.date_range("2023-10-01", "2023-12-31"))
+    events += "".join(f"joiner,a,2024-01-{day}\n" for day in (23, 24, 24, 27, 28, 31))
+    events += "subscriber,a,2024-01-30\n"
+    plans = f"{HEADER}subscriber,free,2020-01-01,\n"
+    project_from(tmp_path, *FEBRUARY, events=events, subscriptions=plans)
+    build(tmp_path, up_to=["user_outcomes"])
+    users = frame(tmp_path, "FROM user_outcomes WHERE outcome = 'inactivity'").set_index("user_id")
+    users = users.loc[["u0", "u1", "joiner", "subscriber"]]
+    assert users.tenure_days.tolist() == [31, 31, 9, 1492]
+    assert users.filter(regex="^(early|middle|late)_").to_numpy().tolist() == [
+        [9, 9, 9, 10, 10, 10, 10, 10, 10],
+        [9, 9, 9, 10, 10, 10, 10, 10, 10],
+        [2, 1, 2, 2, 1, 1, 3, 1, 1],
+        [10, 0, 0, 10, 0, 0, 10, 1, 1],
+    ]
+    assert value(tmp_path, "SELECT listening_known FROM outcome_window")
+
+
+def test_a_stub_first_day_in_or_before_the_lookback_moves_no_effect(tmp_path):
+    """KuaiRand's sample begins with a day of 141 events, where others have 15,000."""
+    source = shared("data/kuairand-sample")
+    views = pd.concat(pd.read_parquet(file) for file in sorted(source.glob("*.parquet")))
+    users = pd.read_csv(source / "user_features_pure.csv")
+    users = users[users.user_active_degree == "full_active"]
+    views = views[views.user_id.isin(users.user_id)].rename(columns={"video_id": "item_id"})
+    tags = views[["item_id", "tag"]].drop_duplicates().dropna()
+    views["played_at"] = pd.to_datetime(views.time_ms, unit="ms", utc=True)
+    project_from(
+        tmp_path,
+        *("timezone=Asia/Shanghai", "comparisons.min_streams=5"),
+        *("outcomes.horizon_days=6", "outcomes.lookback_days=7"),
+        events=views[["user_id", "item_id", "played_at"]].to_csv(index=False),
+        item_tags=tags.assign(tag=tags.tag.str.split(",")).explode("tag").to_csv(index=False),
+        item_vectors=f"item_id,v0,v1\n{tags.item_id.iloc[0]},1,0\n{tags.item_id.iloc[1]},0,1\n",
+    )
+
+    def effect():
+        build(tmp_path, up_to=["outcome_effects"])
+        ends = "effect, effect_low, effect_high"
+        return rows(tmp_path, f"SELECT {ends} FROM outcome_effects WHERE measure = 'herfindahl'")
+
+    before_it = effect()
+    change_setting(tmp_path, "lookback_days = 7", "lookback_days = 8")
+    assert len(before_it) == 1
+    np.testing.assert_allclose(before_it, effect(), atol=0.003)
+
+
+def effect_row(measure, low, high, correction=0.0, coverage=1.0):
+    labels = {"outcome": "churn", "measure": measure, "users": 800, "cases": 200}
+    effect = {"effect": (low + high) / 2, "effect_low": low, "effect_high": high, "error": 0.02}
+    return labels | effect | {"correction": correction, "coverage": coverage}
+
+
+@pytest.mark.parametrize(
+    ("by_vectors", "by_tags", "verdict", "words"),
+    [
+        ((-0.14, -0.06), (-0.12, -0.04), "lower", "-10.0 points (95% interval -14.0 to -6.0"),
+        ((-0.14, -0.06), (0.04, 0.12), "mixed", "on a rate of 25.0% in 29 days"),
+        ((-0.05, 0.03), (-0.04, 0.04), "no_clear_difference", "not clearly tied"),
+        ((-0.09, 0.03, 0.03), (-0.04, 0.04), "cannot_tell", "Leftover confounding"),
+        # One measure's doubt must not lower the bar for the other.
+        ((-0.09, 0.03, 0.03), (-0.081, -0.001), "cannot_tell", "Leftover confounding"),
+        ((-0.14, -0.06, 0, 0.2), (-0.04, 0.04), "no_clear_difference", "as little as 20%"),
+    ],
+)
+def test_what_may_be_claimed(small, by_vectors, by_tags, verdict, words):
+    effects = [effect_row("gs_score", *by_vectors), effect_row("herfindahl", *by_tags)]
+    with connect(small) as db:
+        db.register("outcome_effects", pd.DataFrame(effects))
+        churn, *_ = outcomes.answers(db)
+    assert churn.verdict == verdict
+    assert words in churn.sentence

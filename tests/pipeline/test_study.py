@@ -40,7 +40,7 @@ def test_every_analysis_is_available_and_the_findings_say_they_are_simulated(stu
         (said,) = (
             " ".join(lines) for title, lines in findings(db).items() if "Findings (s" in title
         )
-    assert all(words in said for words in ("churn differs", "who broadened", "the total"))
+    assert all(words in said for words in ("Churn is less", "who broadened", "the total"))
 
 
 @pytest.mark.parametrize("measure", ["gs_score", "item_entropy", "item_gini"])
@@ -93,6 +93,8 @@ def test_outcomes_are_the_planted_ones_and_go_with_breadth(study):
     assert (
         effects.adjusted_for.tolist() == ["activity, long-run activity, tenure, age, country"] * 6
     )
+    verdicts = dict(rows(study, "SELECT question, verdict FROM answers"))
+    assert [verdicts[name] for name in effects.outcome.unique()] == ["lower", "higher", "lower"]
 
 
 def test_a_segments_rate_is_that_of_its_users(study):
@@ -103,7 +105,8 @@ def test_a_segments_rate_is_that_of_its_users(study):
     ) == rows(
         study,
         "SELECT outcome, count(*), count_if(happened) FROM user_outcomes JOIN user_attributes "
-        "USING (user_id) WHERE value = 'BR' AND gs_score IS NOT NULL GROUP BY 1 ORDER BY 1",
+        "USING (user_id) WHERE value = 'BR' AND vector_concentration IS NOT NULL "
+        "GROUP BY 1 ORDER BY 1",
     )
 
 

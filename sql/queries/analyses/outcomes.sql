@@ -3,7 +3,7 @@ WITH cohorts AS (
         outcome,
         outcome <> 'inactivity' AS from_plans,
         count(user_id) AS at_risk,
-        count(*) FILTER (happened IS NOT NULL AND coalesce(gs_score, herfindahl) IS NOT NULL) AS measured
+        count(happened) FILTER (coalesce(vector_concentration, tag_concentration) IS NOT NULL) AS measured
     FROM (VALUES ('churn'), ('conversion'), ('inactivity')) AS outcomes(outcome)
     LEFT JOIN user_outcomes USING (outcome)
     GROUP BY outcome
@@ -28,10 +28,10 @@ SELECT
             if(outcome = 'churn', 'premium', 'free'),
             as_of)
         ELSE format(
-            'Too little data. Users with a known outcome and {} scorable streams in the {} days '
-                || 'before {}: {:,}. An effect takes {} of differing breadth, five for each term of '
-                || 'its model, and ten with and ten without the outcome. Try another outcomes.as_of '
-                || 'or a longer outcomes.lookback_days.',
+            'Too little data. Users with a known outcome and {} scorable streams, on two or '
+                || 'more of the {} days before {}: {:,}. An effect takes {} of differing breadth, '
+                || 'five for each term of its model, and ten with and ten without the outcome. Try '
+                || 'another outcomes.as_of or a longer outcomes.lookback_days.',
             getvariable('comparisons_min_streams'),
             as_of - lookback_start,
             as_of,

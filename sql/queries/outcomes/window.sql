@@ -1,18 +1,9 @@
--- The days that the log covers. A few events from a wrong clock do not make a day one of them.
-WITH days AS (
-    SELECT played_on
-    FROM interactions
-    WHERE played_on IS NOT NULL
-    GROUP BY played_on
-    QUALIFY count(DISTINCT user_id) >= 0.1 * median(count(DISTINCT user_id)) OVER ()
-),
-
-known AS (
+WITH known AS (
     SELECT
         max(played_on) AS last_day,
         try_cast(getvariable('outcomes_plans_known_until') AS DATE) AS last_plan_day,
         getvariable('outcomes_horizon_days')::INTEGER AS horizon_days
-    FROM days
+    FROM covered_days
 ),
 
 chosen AS (
@@ -33,7 +24,7 @@ empty_months AS (
     SELECT month
     FROM chosen, range(date_trunc('month', as_of), horizon_end::TIMESTAMP, INTERVAL 1 MONTH) AS months(month)
     EXCEPT
-    SELECT date_trunc('month', played_on) FROM days
+    SELECT date_trunc('month', played_on) FROM covered_days
 ),
 
 judged AS (
