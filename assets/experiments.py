@@ -58,7 +58,7 @@ def _analyse(build: Build, overview: dict[str, Any], users: pd.DataFrame) -> Non
             f"experiments.allocation.{name} gives no size for the arm {unlisted[0]}."
         )
     chance = experiments.sample_ratio_p(sizes, intended)
-    caveats = list(_caveats(overview, sizes, chance))
+    caveats = list(_caveats(overview, sizes, intended))
     if users["events"].any():
         caveats += _compare_arms(build, name, arms, intended)
     else:
@@ -75,12 +75,13 @@ def _analyse(build: Build, overview: dict[str, Any], users: pd.DataFrame) -> Non
     writing.append(build.db, EXPERIMENTS, pd.DataFrame([row]))
 
 
-def _caveats(overview: dict[str, Any], sizes: dict[str, int], chance: float) -> Iterator[str]:
+def _caveats(
+    overview: dict[str, Any], sizes: dict[str, int], intended: dict[str, float]
+) -> Iterator[str]:
     if len(sizes) < 2:
         yield "It has one arm, and nothing to compare that with."
-    if chance < MISMATCH_BELOW:
-        found = ", ".join(f"{arm} {size:,}" for arm, size in sizes.items())
-        yield (f"The arms are not of their intended sizes ({found}), so they may not be random.")
+    for arm in sorted(intended.keys() - sizes.keys()):
+        yield f"The arm {arm} of experiments.allocation has no user."
     if not overview["last_day"]:
         yield f"It has no end, so results are for the {overview['days_logged']} days logged so far."
     elif not overview["complete"]:
@@ -104,9 +105,9 @@ def _compare_arms(
             {arm: arms[arm] for arm in (control, treatment)}, intended, MISMATCH_BELOW
         ):
             withheld.append(
-                f"{treatment} is not compared with {control}: with {len(arms[treatment]):,} and "
-                f"{len(arms[control]):,} users, one seems to have lost some. List every assigned "
-                "user, those who never listened too, or set experiments.allocation."
+                f"The arms are not of their intended sizes ({control} {len(arms[control]):,}, "
+                f"{treatment} {len(arms[treatment]):,}), so they are not compared. List every "
+                "assigned user, those who never listened too, or set experiments.allocation."
             )
         elif experiments.same_time_p(arms[treatment], arms[control]) < MISMATCH_BELOW:
             withheld.append(

@@ -10,8 +10,7 @@ from earspan.assets import diversity, graph, walks
 from earspan.assets.shard_files import read_log
 from earspan.assets.shards import Shards
 from earspan.assets.step import Build, Step
-from earspan.measures.arrays import Integers
-from earspan.measures.comparisons import Estimate
+from earspan.measures.arrays import Floats, Integers
 from earspan.measures.crowd import Crowd
 from earspan.measures.listeners import by_user
 from earspan.measures.narrowness import narrowness, without_taste
@@ -36,21 +35,21 @@ def _write(build: Build) -> None:
         measured, taste = _measure(shards, walk)
         items_per_tag = np.bincount(weights.indices)
         users = with_null_models(measured.join(users), items_per_tag, build.settings.seed)
-        users["without_taste"] = without_taste(users, taste.value)
+        users["without_taste"] = without_taste(users, taste[-1])
         _write_tags(build, walk, tags, users["links"].to_numpy())
-        if not np.isnan(taste.value):
+        if not np.isnan(taste[-1]):
             causes = narrowness(users, int(np.count_nonzero(items_per_tag)), taste)
             writing.append(build.db, NARROWNESS, causes)
     writing.append(build.db, USER_NULL_MODELS, shards.named(users.reindex(shards.user_ids.index)))
 
 
-def _measure(shards: Shards, walk: TagWalk) -> tuple[pd.DataFrame, Estimate]:
+def _measure(shards: Shards, walk: TagWalk) -> tuple[pd.DataFrame, Floats]:
     taste, crowd, frames = Taste(walk.item_to_tag), Crowd({}), []
     work = partial(_measure_shard, walk, taste, shards.is_short)
     for part, users in shards.map(work, "fitting null models"):
         crowd += part
         frames.append(users)
-    return pd.concat(frames), taste.factor(crowd)
+    return pd.concat(frames), taste.factors(crowd)
 
 
 def _measure_shard(

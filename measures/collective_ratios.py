@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from earspan.measures.arrays import Floats, ratio, run_starts
 from earspan.measures.breadth import Measure, breadth_ratio, coverage_could_explain
 from earspan.measures.comparisons import UNDEFINED, Estimate, mean_difference
-from earspan.measures.crowd import Crowd
+from earspan.measures.crowd import Crowd, jackknife
 from earspan.measures.log import PERIODS_PER_USER, UNDATED, Log, Periods
 from earspan.measures.pair_sums import Blocks, row_products, weighted_means
 from earspan.measures.slices import MONTHS_IN, Slice
@@ -42,7 +42,8 @@ class Matched:
 
     def gamma_ratio(self) -> Estimate:
         reference, compared = map(_between_users, self.crowds)
-        return self.crowds[0].jackknife(ratio(reference, compared))
+        users = self.crowds[0].terms()[0].sum(axis=0)
+        return jackknife(ratio(reference, compared), users[:-1] < users[-1])
 
 
 def _between_users(crowd: Crowd) -> Floats:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
 from earspan.measures.arrays import Floats, Integers, Matrix, matrix
@@ -16,6 +17,7 @@ from earspan.measures.comparisons import Estimate
 from earspan.measures.margins import jackknife_margin
 
 GROUPS = 20
+_KEPT = 1 - np.eye(GROUPS + 1, GROUPS)
 
 
 @dataclass(frozen=True)
@@ -46,21 +48,25 @@ class Crowd:
 
     def terms(self) -> Floats:
         """By term, month and group left out."""
-        own = np.array([terms.T for _, terms in self.months.values()]).swapaxes(0, 1)
-        return np.asarray(own.sum(axis=-1, keepdims=True) - np.pad(own, [(0, 0), (0, 0), (0, 1)]))
+        return leaving_out(np.stack([terms.T for _, terms in self.months.values()], axis=1))
 
     def products(self, vectors: "Floats | Matrix | None" = None) -> Floats:
         """By month and group left out: the sum over all pairs of users, each with itself too."""
-        kept, found = 1 - np.eye(GROUPS + 1, GROUPS), []
+        found = []
         for shares, _ in self.months.values():
             sums = shares if vectors is None else shares @ vectors
-            found.append(np.einsum("ki,ij,kj->k", kept, csr_array(sums @ sums.T).toarray(), kept))
+            found.append(np.einsum("ki,ij,kj->k", _KEPT, csr_array(sums @ sums.T).toarray(), _KEPT))
         return np.array(found)
 
-    def jackknife(self, values: Floats) -> Estimate:
-        """From a statistic that cannot be negative, by group left out."""
-        present = sum(terms[:, 0] for _, terms in self.months.values()) > 0
-        value, margin = float(values[-1]), jackknife_margin(values[:-1][present])
-        if not margin > 0:
-            return Estimate(value, np.nan, np.nan)
-        return Estimate(value, max(0, value - margin), value + margin)
+
+def leaving_out(by_group: ArrayLike) -> Floats:
+    """Totals without each group, and then with all. Groups are on the last axis."""
+    return np.asarray(np.asarray(by_group) @ _KEPT.T)
+
+
+def jackknife(values: Floats, has_users: NDArray[np.bool_]) -> Estimate:
+    """From a statistic that cannot be negative, by group left out."""
+    value, margin = float(values[-1]), jackknife_margin(values[:-1][has_users])
+    if not margin > 0:
+        return Estimate(value, np.nan, np.nan)
+    return Estimate(value, max(0, value - margin), value + margin)

@@ -9,8 +9,7 @@ import pandas as pd
 from scipy.sparse import diags_array
 
 from earspan.measures.arrays import Floats, Matrix, ratio, run_starts, summed_runs
-from earspan.measures.comparisons import UNDEFINED, Estimate
-from earspan.measures.crowd import Crowd
+from earspan.measures.crowd import GROUPS, Crowd
 from earspan.measures.log import Log, Periods
 from earspan.measures.pair_sums import Blocks, Vectors
 
@@ -46,12 +45,13 @@ class Taste:
         crowd = Crowd.of(months.period[counts], seeds, shares, *np.hstack(terms).T)
         by_user = monthly.groupby(months.user).sum()
         users["own_overlap"] = ratio(by_user["meeting_apart"], by_user["apart"])
+        users["group"] = log.user_seed[run_starts(log.user)[:-1]] % GROUPS
         return crowd, users.set_axis(log.users)
 
-    def factor(self, crowd: Crowd) -> Estimate:
-        """Strangers' chance of meeting over that of a user's own days. It is 1 with no taste."""
+    def factors(self, crowd: Crowd) -> Floats:
+        """Strangers' chance of meeting over that of a user's days, by group left out."""
         if not crowd.months:
-            return UNDEFINED
+            return np.full(GROUPS + 1, np.nan)
         users, apart, meeting_apart, own_same_item, own_meeting = crowd.terms()
         meeting = (
             crowd.products(self._tags.rows) - crowd.products(self._own_tags.rows) - own_meeting
@@ -59,7 +59,7 @@ class Taste:
         pairs = users * (users - 1) - (crowd.products() - own_same_item)
         known = (users > 1.5) & (pairs > 1e-9 * users**2)
         expected = apart * ratio(np.maximum(meeting, 0), pairs * known, 0)
-        return crowd.jackknife(ratio(expected.sum(axis=0), (meeting_apart * known).sum(axis=0)))
+        return ratio(expected.sum(axis=0), (meeting_apart * known).sum(axis=0))
 
     def _pairs(self, periods: Periods) -> pd.DataFrame:
         log = periods.log

@@ -26,7 +26,9 @@ TASTE = Question(
     },
 )
 NO_PAIRS = "it takes several users who play different tagged items on two days of one month"
-LEVELS_OFF = "Tag diversity levels off among heavier listeners, more than sampling explains"
+LEVELS_OFF = (
+    "Tag diversity levels off or falls among heavier listeners, more than sampling explains"
+)
 NO_BEND = "Tag diversity does not clearly level off with volume"
 SATURATION = {
     "knee": (
@@ -58,9 +60,9 @@ def answers(db: Connection) -> Iterator[Answer]:
 
 
 def _taste(row: dict[str, Any], doubt: str | None) -> Evidence:
-    factor = estimate_in(row, "factor")
+    factor = estimate_in(row, "size_fair_factor")
     finding = (
-        f"their tag diversity is {factor.value:.2f} times what one shared taste would give "
+        f"across days, they are {factor.value:.2f} times as broad by tags as all of them together "
         + interval(factor, ".2f", row["users"])
     )
     return Evidence("herfindahl", row["users"], factor, finding, doubt)

@@ -109,7 +109,7 @@ def poorly_covered(measure: str, coverages: Iterable[float | None]) -> str | Non
     least = min(coverage or 0 for coverage in coverages)
     if least >= LEAST_COVERAGE:
         return None
-    return f"{BY[measure].removeprefix('by ')} cover as little as {least:.0%} of these streams"
+    return f"{BY[measure].removeprefix('by ')} cover only {int(100 * least)}% of these streams"
 
 
 def unequally_covered(measure: str, coverages: Mapping[str, float]) -> str:

@@ -83,13 +83,20 @@ NARROWNESS = Table(
         *with_interval(
             g.number("factor", "diversity_after / diversity_before; 1 is no effect.", 0)
         ),
+        *with_interval(
+            g.number(
+                "size_fair_factor",
+                "For taste: the factor that more and more listening tends to.",
+                0,
+            ).optional()
+        ),
         g.number(
             "share", "Its part of the whole fall in logs; negative if it broadens."
         ).optional(),
     ),
     key=("cause",),
     rules=(
-        inside_interval("factor"),
+        *map(inside_interval, ("factor", "size_fair_factor")),
         NoRows(
             "conservation",
             "the shares sum to 1",

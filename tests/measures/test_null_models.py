@@ -26,8 +26,8 @@ def with_taste(plays, weights):
     crowd, users = taste.of_shard(log_of(user, item, plays=plays[user, item]))
     columns, audience = walk.users(sparse(plays))
     users = users.assign(**columns, same=same_object(sparse(plays), walk))
-    factor = taste.factor(crowd)
-    users["without_taste"] = without_taste(users, factor.value)
+    factor = taste.factors(crowd)
+    users["without_taste"] = without_taste(users, factor[-1])
     tags = pd.DataFrame(walk.tags(audience)).assign(same=walk.same_link_of_tags())
     return (
         with_null_models(users, (weights > 0).sum(axis=0), seed=0),
@@ -165,7 +165,7 @@ def test_taste_matches_its_definition():
             )
     taste = Taste(walk_over(weights).item_to_tag)
     (first, _), (second, _) = (taste.of_shard(log.rows(r)) for r in (log.user < 2, log.user >= 2))
-    assert taste.factor(first + second).value == pytest.approx(expected / own)
+    assert taste.factors(first + second)[-1] == pytest.approx(expected / own)
 
 
 def test_intervals_are_as_wide_as_the_spread_between_samples_of_users():
@@ -176,5 +176,5 @@ def test_intervals_are_as_wide_as_the_spread_between_samples_of_users():
         tastes = np.tile(rng.dirichlet(2 / np.arange(1, 11), 100), 10) / 10
         samples.append(causes(rng.multinomial(60, tastes).astype(float), weights))
     for _, found in pd.concat(samples).loc[["catalogue", "taste"]].groupby("cause"):
-        error = np.log(found.factor_high / found.factor).mean() / 1.98
+        error = np.log(found.factor_high / found.factor).mean() / 2.09
         assert error == pytest.approx(np.log(found.factor).std(), rel=0.15)

@@ -24,6 +24,7 @@ class Design:
     treated: float = 0.5
     entry_days: int = 1
     more_sessions: float = 0
+    only_specialists: bool = False
     # Shares of the treatment's streams that go to the user's top style, and to new songs.
     narrowing: float = 0
     discovery: float = 0
@@ -37,7 +38,8 @@ def experiment(rng: np.random.Generator, design: Design) -> Simulated:
     treated, taste = rng.random(users) < design.treated, sim.tastes(rng, users)
     rate = (design.sessions * np.exp(design.spread * rng.normal(size=users))).clip(max=100) / END
     before = sim.streams(rng, rng.poisson(rate * START), 0, START)
-    more = 1 + design.more_sessions * treated
+    responds = ((taste**2).sum(axis=1) > 0.25) | (not design.only_specialists)
+    more = 1 + design.more_sessions * treated * responds
     during = sim.streams(rng, rng.poisson(rate * more * (END - START)), START, END)
     heard = pd.concat([before, during.assign(session=during["session"] + 10**7)], ignore_index=True)
     user = heard["user"].to_numpy()
@@ -85,17 +87,17 @@ def _world(
     of_breadth = "segment = 'all' AND metric " + (
         "= 'tag_diversity'" if breadth else "LIKE '%diversity'"
     )
-    probes = (
+    gaps = "SELECT gap, gap_low, gap_high FROM experiment_segment_gaps WHERE metric = 'streams'"
+    probes = [
         Probe("streams", _lifts("segment = 'all' AND metric = 'streams'"), of_streams),
         Probe("adjusted", adjusted, of_streams),
-        Probe("breadth", _lifts(of_breadth), None if breadth else 0),
-        Probe(
-            "segment gaps",
-            "SELECT gap, gap_low, gap_high FROM experiment_segment_gaps"
-            + " WHERE metric = 'streams'" * bool(breadth),
-            0,
-        ),
-    )
+    ]
+    # There, the users with a breadth differ between the arms, and so do the segments' lifts.
+    if not design.only_specialists:
+        probes += [
+            Probe("breadth", _lifts(of_breadth), None if breadth else 0),
+            Probe("segment gap", gaps, 0),
+        ]
     planted = {"experiment_streams": streams, "experiment_breadth": breadth}
     return World(f"Experiment: {name}", simulate, experiments, planted, probes)
 
@@ -113,6 +115,14 @@ WORLDS = (
     _world("one arm lost its non-listeners", users=1200, sessions=3, spread=1, lost=1),
     _world("one arm lost its few non-listeners", users=1200, sessions=6, spread=0.7, lost=1),
     _world("twice the sessions, the same taste", "higher", more_sessions=1),
+    _world(
+        "only specialists listen more",
+        "higher",
+        users=1500,
+        sessions=4,
+        more_sessions=1.5,
+        only_specialists=True,
+    ),
     _world("30% more sessions", "higher", users=1000, more_sessions=0.3),
     _world("30% of streams go to the top style", breadth="lower", users=1000, narrowing=0.3),
     _world("new releases, trained vectors", breadth="higher", discovery=0.4, given_vectors=False),

@@ -10,7 +10,7 @@ from earspan.answers import narrowness
 
 USERS, DAYS = 400, 120
 CATALOGUE = sim.Catalogue()
-FACTOR = "SELECT factor, factor_low, factor_high FROM narrowness WHERE cause = 'taste'"
+FACTOR = "SELECT COLUMNS('^size_fair_factor') FROM narrowness WHERE cause = 'taste'"
 POPULARITY = 1 / np.arange(1, sim.STYLES + 1) / (1 / np.arange(1, sim.STYLES + 1)).sum()
 
 
