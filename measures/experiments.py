@@ -47,17 +47,20 @@ def lost_users(
     """Whether two arms' sizes show that one of them lost users.
 
     Those lost are mostly the ones who never listened. So a weaker mismatch is enough where the arm
-    that falls short clearly lacks them.
+    that falls short clearly lacks them, and none if it holds only listeners, and no more of
+    them than is due.
     """
+    intended = {name: intended[name] for name in arms}
     sizes = {name: len(users) for name, users in arms.items()}
-    chance = sample_ratio_p(sizes, {name: intended[name] for name in arms})
+    listeners = {name: int((users["streams"] > 0).sum()) for name, users in arms.items()}
     short, full = sorted(arms, key=lambda name: sizes[name] / intended[name])
-    silent = [int((arms[name]["streams"] == 0).sum()) for name in (short, full)]
-    table = [
-        [count, sizes[name] - count] for name, count in zip((short, full), silent, strict=True)
-    ]
-    lacks_silent = stats.fisher_exact(np.array(table), alternative="less").pvalue < mismatch_below
-    return bool(chance < (WEAK_MISMATCH_BELOW if lacks_silent else mismatch_below))
+    table = np.array([[sizes[name] - listeners[name], listeners[name]] for name in (short, full)])
+    if stats.fisher_exact(table, alternative="less").pvalue >= mismatch_below:
+        return sample_ratio_p(sizes, intended) < mismatch_below
+    only_listeners = listeners[short] == sizes[short]
+    return sample_ratio_p(sizes, intended) < WEAK_MISMATCH_BELOW or (
+        only_listeners and sample_ratio_p(listeners, intended) >= mismatch_below
+    )
 
 
 def same_time_p(treatment: pd.DataFrame, control: pd.DataFrame) -> float:

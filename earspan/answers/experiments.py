@@ -91,12 +91,12 @@ def _breadth(row: dict[str, Any], assigned: dict[str, Any]) -> Evidence:
 def _who_listened(row: dict[str, Any], assigned: dict[str, Any]) -> str | None:
     """A treatment that wakes one kind of listener moves the mean, though nobody's taste changes.
 
-    The further users of an arm are taken to be anything up to twice as narrow as the others.
+    The further users of an arm are taken to be anything up to three times as narrow as the others.
     """
     sizes = np.array([assigned[f"{arm}_users"] for arm in ARMS])
     shares = [row[f"{arm}_users"] for arm in ARMS] / sizes
     error = np.sqrt((shares * (1 - shares) / sizes).sum())
-    further, lift = np.ptp(shares) / shares.max(), estimate_in(row, "lift")
+    further, lift = 2 * np.ptp(shares) / shares.max(), estimate_in(row, "lift")
     if row["metric"] == "diversity":
         further *= abs(1 / max(row["control_mean"], ROUNDING) - 1)
     if np.ptp(shares) > Z_95 * error and 0 < max(lift.low, -lift.high) < further:

@@ -111,7 +111,15 @@ def test_tag_diversity_is_lifted_as_an_effective_number():
 
 @pytest.mark.parametrize(
     ("silent", "listening", "lost"),
-    [(100, 900, False), (90, 810, False), (0, 900, True), (0, 1000, False), (60, 540, True)],
+    [
+        (100, 900, False),
+        (90, 810, False),
+        (0, 900, True),
+        (0, 950, True),
+        (0, 1100, False),
+        (20, 960, False),
+        (60, 540, True),
+    ],
 )
 def test_a_short_arm_that_lacks_silent_users_has_lost_them(silent, listening, lost):
     arms = {"a": [0] * 100 + [5] * 900, "b": [0] * silent + [5] * listening}
