@@ -105,16 +105,21 @@ def _at_each_level(build: Build, raw: Choice, artists: Callable[[], Integers]) -
 
 
 def _sessions(share: float, file: Path) -> Integers:
-    """A seeded share of a shard's sessions, of every channel, as the rows of a corpus."""
+    """A seeded share of a shard's sessions, of every channel, as the rows of a corpus.
+
+    Half of them have their streams dealt anew within each user. Sessions as played make a channel
+    that shuffles look narrow, and dealt ones do so for a channel that keeps a style.
+    """
     rows = read_streams(file, "user", "user_seed", "session", "time", "item")
     rows = where(rows, rows["session"] >= 0)
     starts = run_starts(rows["user"], rows["session"])
-    taken = _chance(rows["user_seed"][starts[:-1]], rows["time"][starts[:-1]]) < share
-    rows = where(rows, taken.repeat(np.diff(starts)))
+    lot = _chance(rows["user_seed"][starts[:-1]], rows["time"][starts[:-1]]).repeat(np.diff(starts))
+    rows, dealt = where(rows, lot < share), np.flatnonzero(lot[lot < share] < min(share, 1) / 2)
+    user, chance = rows["user"], _chance(rows["user_seed"] + rows["time"], rows["item"])
     # A shard lists streams of the same moment by item, which would make neighbours of like ids.
-    chance = _chance(rows["user_seed"] + rows["time"], rows["item"])
-    item = rows["item"][np.lexsort((chance, run_numbers(run_starts(rows["user"], rows["time"]))))]
-    return np.stack([(rows["user"] << 32) + rows["session"], item, rows["user"]])
+    order = np.lexsort((chance, run_numbers(run_starts(user, rows["time"]))))
+    order[dealt] = dealt[np.lexsort((chance[dealt], user[dealt]))]
+    return np.stack([(user << 32) + rows["session"], rows["item"][order], user])
 
 
 def _user_items(share: float, file: Path) -> Integers:

@@ -10,7 +10,7 @@ from earspan.assets.fit import METHOD_VERSION
 from earspan.assets.step import Build, Step
 from earspan.measures import training
 from earspan.measures.space import Space
-from earspan.sql import writing
+from earspan.sql import files, writing
 from earspan.sql.database import scalar
 from earspan.sql.tables.fit import EMBEDDING_SPACE, ITEM_EMBEDDINGS
 
@@ -37,7 +37,9 @@ def _write(build: Build) -> None:
     writing.create(build.db, ITEM_EMBEDDINGS)
     if not verdict.reason:
         writing.append(build.db, ITEM_EMBEDDINGS, rows)
-    row = asdict(verdict) | {"usable": verdict.reason is None}
+    row = asdict(verdict) | {"usable": verdict.reason is None, "channel_separation": None}
+    if verdict.origin == "sessions":
+        row["channel_separation"] = scalar(build.db, files.query("corpus/channel_separation"))
     build.replace(EMBEDDING_SPACE, pd.DataFrame([row]))
 
 

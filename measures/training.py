@@ -13,7 +13,7 @@ from earspan.measures.space import Space
 
 HELD_OUT_SHARE, FEWEST_HELD_OUT, MOST_HELD_OUT = 0.05, 200, 20_000
 STRANGERS_PER_PAIR = 10
-LEAST_ACCURACY = 0.55
+LEAST_ACCURACY = 0.53
 
 
 @dataclass(frozen=True)

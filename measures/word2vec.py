@@ -13,6 +13,8 @@ LONGEST_SEQUENCE = 10_000
 # With fewer passes, a small corpus gives a space that follows popularity.
 TOKENS_TO_TRAIN_ON = 4_000_000
 MOST_EPOCHS = 25
+# Few passes take longer steps. At gensim's rate, one pass leaves rare items bunched together.
+RATE_TIMES_EPOCHS, LOWEST_RATE, HIGHEST_RATE = 0.25, 0.025, 0.1
 
 
 def scaled_epochs(tokens: int) -> int:
@@ -56,6 +58,7 @@ def train(
         vector_size=dimensions,
         window=window,
         epochs=epochs,
+        alpha=min(HIGHEST_RATE, max(LOWEST_RATE, RATE_TIMES_EPOCHS / epochs)),
         seed=seed,
         min_count=1,
         workers=workers,

@@ -145,6 +145,13 @@ EMBEDDING_SPACE = Table(
             "In sequences kept out of training, how often an item is nearer to the next one than "
             "to a random one. 0.5 is chance.",
         ).optional(),
+        g.number(
+            "channel_separation",
+            "For vectors from sessions: 0 if both channels play the same items, 1 if they share "
+            "none. From 0.5, the space sets the channels apart and cannot compare them.",
+            -1,
+            1,
+        ).optional(),
         g.flag("usable", "If false, the measures that need vectors are NULL."),
         g.text("reason", "Why the space is not usable.").optional(),
     ),

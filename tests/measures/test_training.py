@@ -56,6 +56,16 @@ def test_popularity_alone_teaches_nothing(method):
     assert np.mean([own.neighbour_accuracy for own in found]) == pytest.approx(0.5, abs=0.03)
 
 
+def test_one_pass_does_not_leave_rare_items_bunched():
+    rng = np.random.default_rng(0)
+    ranks = (500 * rng.random((12_000, 10)) ** 4).astype(int)
+    corpus = corpus_of(10 * ranks + np.arange(12_000)[:, None] % 10).learnable(5, 3)
+    options = {"method": "word2vec", "dimensions": 16, "window": 3, "epochs": 1, "seed": 0}
+    rare = training.train(corpus, 5000, **options).vectors[2500:]
+    assert Space(rare).mean_cosine() < 0.15
+    assert Space(rare[::10]).mean_cosine() > 0.8
+
+
 def test_items_late_in_a_long_history_are_trained():
     played = shared("cases/item2vec_long_history/sequence.txt").read_text().split()
     history = np.unique(played, return_inverse=True)[1]  # the last two items come only at the end

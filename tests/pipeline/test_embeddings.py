@@ -3,7 +3,12 @@ import pandas as pd
 import pytest
 
 from earspan.assets import corpora, graph
-from tests.support import QUICK_TRAINING, build, project_from, rows, value, write_files
+from earspan.assets.shards import Shards
+from earspan.assets.step import Build
+from earspan.project import Project
+from earspan.sources.staging import Staging
+from earspan.sql.working import open_working_database
+from tests.support import QUICK_TRAINING, build, project_from, quiet, rows, value, write_files
 
 CHOSEN = "SELECT origin, level, method FROM embedding_space"
 
@@ -15,7 +20,7 @@ def test_playlists_come_first(built_service):
     assert value(built_service, "SELECT min(len(vector)) FROM item_embeddings") == 40
 
 
-def listening(users=12, songs=120, sessions=20, seed=0):
+def listening(users=24, songs=120, sessions=20, seed=0):
     """Each session keeps to one of four styles. Song s has style s % 4 and artist s % 60."""
     rng = np.random.default_rng(seed)
     session = np.arange(users * sessions).repeat(10)
@@ -54,6 +59,30 @@ def test_the_space_does_not_depend_on_which_channel_played_what(tmp_path):
     assert rows(tmp_path / "one", CHOSEN) == [("sessions", "item", "word2vec")]
 
 
+def test_channels_with_catalogues_of_their_own_are_noticed(tmp_path):
+    events, separation = listening(), "SELECT channel_separation FROM embedding_space"
+    fitted(tmp_path / "shared", events)
+    assert value(tmp_path / "shared", separation) == pytest.approx(0, abs=0.05)
+    events["item_id"] += 120 * (events["context"] == "radio")
+    fitted(tmp_path / "apart", events)
+    assert value(tmp_path / "apart", separation) == 1
+
+
+def test_half_of_the_sessions_are_dealt_anew_within_their_user(tmp_path):
+    events = listening(users=40)
+    events["item_id"] = events.index  # each is played once
+    build(project_from(tmp_path, events=events.to_csv(index=False)), up_to=["interactions"])
+    project = Project.open(tmp_path)
+    with open_working_database(project) as db:
+        shards = Shards(Build(db, project.settings, Staging(project, quiet), quiet))
+        _, index, user = corpora._sessions(1, shards.files[0])
+        item = shards.ids("item").astype(int).to_numpy()[index]
+        assert (item // 200 == shards.user_ids.astype(int).to_numpy()[user]).all()
+    assert sorted(item) == list(range(len(events)))
+    as_played = (np.diff(item.reshape(-1, 10)) == 1).all(axis=1)
+    assert as_played.mean() == pytest.approx(0.5, abs=0.06)
+
+
 def test_undated_listening_is_trained_on_each_users_items(tmp_path):
     events = listening(users=300, sessions=1).drop(columns="played_at")
     vectors = fitted(tmp_path, events, "embeddings.method=svd")
@@ -62,8 +91,8 @@ def test_undated_listening_is_trained_on_each_users_items(tmp_path):
 
 
 def test_sparse_songs_take_their_artists_vectors_once_the_artists_are_known(tmp_path):
-    assert fitted(tmp_path, listening(songs=6000)) == {}
-    write_files(tmp_path / "input", items=artists_of(6000))
+    assert fitted(tmp_path, listening(songs=9000)) == {}
+    write_files(tmp_path / "input", items=artists_of(9000))
     (tmp_path / "earspan.toml").unlink()
     project_from(tmp_path, QUICK_TRAINING)
     vectors = refitted(tmp_path)
