@@ -62,7 +62,7 @@ def _rows(study: Study, settings: Comparisons) -> Rows:
 def _score(
     measures: list[Measure], contexts: int, log: Log
 ) -> tuple[dict[Grain, dict[str, Scores]], Floats]:
-    halves = {grain: Halves(Periods(log, grain)) for grain in PERIODS_PER_YEAR}
+    halves = {grain: Halves(Periods(log, grain), lag) for grain, lag in PERIODS_PER_YEAR.items()}
     scores = {grain: own.scores(measures) for grain, own in halves.items()}
     return scores, halves["year"].context_plays(contexts)
 
@@ -81,8 +81,9 @@ def _stability(
         labels["complete"] = study.is_complete(grain, period, period + lag)
         if grain == "year" and len(earlier.user) >= settings.min_users:
             yield STABILITY.name, {**labels, **everyone, "reported": False}
-            for _, cell in transitions(earlier.breadth, later.breadth).iterrows():
-                yield STABILITY_TRANSITIONS.name, {**labels, **cell}
+            cells = transitions(earlier.breadth, later.breadth)
+            for cell in cells.itertuples(index=False):
+                yield STABILITY_TRANSITIONS.name, labels | dict(zip(cells, cell, strict=True))
         for segment, places in study.segments.split(earlier.user):
             summary = (
                 everyone

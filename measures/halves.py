@@ -10,11 +10,20 @@ from typing import Self
 
 import numpy as np
 
-from earspan.measures.arrays import Floats, Integers, ratio, run_numbers, run_starts, summed_runs
+from earspan.measures.arrays import (
+    Floats,
+    Integers,
+    Matrix,
+    ratio,
+    run_numbers,
+    run_starts,
+    summed_runs,
+)
 from earspan.measures.breadth import BREADTH_SIGN, Measure
 from earspan.measures.log import PERIODS_PER_USER, Periods
-from earspan.measures.pair_sums import Blocks, row_products
+from earspan.measures.pair_sums import row_products
 from earspan.measures.ranks import diversity_percentile
+from earspan.measures.walk_loops import Edges, Links, two_sums
 
 QUARTERS = 4
 
@@ -29,7 +38,7 @@ class Scores:
     plays: Floats
     scorable_streams: Floats
     breadth: Floats
-    # The others are by row and half, and NaN with fewer days than quarters.
+    # The others are by row and half, and NaN unless it is halved.
     # From all pairs of streams, so it grows with their number as `breadth` does.
     halves: Floats
     # From pairs across the half's two quarters, so activity does not move its expectation.
@@ -54,9 +63,7 @@ class Scores:
     def pairs(self, lag: int, min_streams: int) -> Iterator[tuple[int, Integers, Integers]]:
         """Each period, with both rows of the users who have enough in it and `lag` later."""
         rows = np.flatnonzero(~np.isnan(self.breadth) & (self.scorable_streams >= min_streams))
-        unit = self.user[rows] * PERIODS_PER_USER + self.period[rows]
-        _, first, second = np.intersect1d(unit + lag, unit, return_indices=True)
-        earlier, later = rows[first], rows[second]
+        earlier, later = (rows[own] for own in _apart(self.user[rows], self.period[rows], lag))
         for period in np.unique(self.period[earlier]):
             own = self.period[earlier] == period
             yield int(period), earlier[own], later[own]
@@ -68,20 +75,24 @@ def halved(earlier: Scores, later: Scores) -> Integers:
 
 
 class Halves:
-    def __init__(self, periods: Periods) -> None:
+    def __init__(self, periods: Periods, lag: int) -> None:
+        """Only units with enough days are halved, and only if so has one `lag` periods away."""
         self._periods, unit = periods, periods.unit_of_row
         day_starts = run_starts(unit, periods.log.listening_days())
         self._days = np.bincount(unit[day_starts[:-1]], minlength=len(periods))
-        self._rows = np.flatnonzero(self._days[unit] >= QUARTERS)
+        ample = np.flatnonzero(self._days >= QUARTERS)
+        self._units = ample[np.union1d(*_apart(periods.user[ample], periods.period[ample], lag))]
+        place = np.full(len(periods), -1)
+        place[self._units] = np.arange(len(self._units))
+        self._rows = np.flatnonzero(place[unit] >= 0)
         unit = unit[self._rows]
         day = run_numbers(day_starts)[self._rows] - (self._days.cumsum() - self._days)[unit]
-        self._quarter = (2 * day + 1) * QUARTERS // (2 * self._days[unit])
-        self._half = 2 * unit + self._quarter // 2
+        self._quarter = QUARTERS * place[unit] + (2 * day + 1) * QUARTERS // (2 * self._days[unit])
 
     def scores(self, measures: Sequence[Measure]) -> dict[str, Scores]:
-        periods, log = self._periods, self._periods.log
-        starts = run_starts(periods.unit_of_row)
-        plays = summed_runs(starts, log.item, log.plays, len(measures[0].scorable))
+        periods, log, items = self._periods, self._periods.log, len(measures[0].scorable)
+        plays = summed_runs(run_starts(periods.unit_of_row), log.item, log.plays, items)
+        quarters = self._quarters(log.item, items)
         return {
             measure.name: Scores(
                 periods.user,
@@ -90,24 +101,47 @@ class Halves:
                 plays.sum(axis=1),
                 plays @ measure.scorable.astype(np.float64),
                 BREADTH_SIGN[measure.name] * measure.score(plays),
-                *(-own.reshape(-1, 2) for own in self._concentrations(measure)),
+                *(self._by_unit(-own) for own in _concentrations(quarters, measure)),
             )
             for measure in measures
         }
 
     def context_plays(self, contexts: int) -> Floats:
         """By unit, half and context."""
-        log, shape = self._periods.log, (len(self._periods), 2, contexts)
-        cell = self._half * contexts + log.context[self._rows]
-        plays = np.bincount(cell, log.plays[self._rows], int(np.prod(shape)))
-        return plays.astype(np.float64).reshape(shape)
+        quarters = self._quarters(self._periods.log.context, contexts).toarray()
+        return self._by_unit(quarters[::2] + quarters[1::2])
 
-    def _concentrations(self, measure: Measure) -> tuple[Floats, Floats]:
-        """Of each half: over all pairs of streams, and over those from different quarters."""
-        item, plays = self._periods.log.item[self._rows], self._periods.log.plays[self._rows]
-        halves = 2 * len(self._periods)
-        quarters = Blocks(self._half, self._quarter, item, plays * measure.scorable[item], halves)
-        sums = quarters.sums(measure.vectors)
-        across = sums.across()
-        inside = quarters.by_unit(row_products(sums.sums, sums.sums))
-        return ratio(across.products + inside, quarters.streams**2), across.mean()
+    def _quarters(self, column: Integers, width: int) -> Matrix:
+        plays = self._periods.log.plays[self._rows]
+        return summed_runs(run_starts(self._quarter), column[self._rows], plays, width)
+
+    def _by_unit(self, of_halves: Floats) -> Floats:
+        found = np.full((len(self._periods), 2, *of_halves.shape[1:]), np.nan)
+        found[self._units] = of_halves.reshape(len(self._units), *found.shape[1:])
+        return found
+
+
+def _apart(user: Integers, period: Integers, lag: int) -> tuple[Integers, Integers]:
+    """The earlier and the later places of one user's periods that are `lag` apart."""
+    unit = user * PERIODS_PER_USER + period
+    _, earlier, later = np.intersect1d(unit + lag, unit, assume_unique=True, return_indices=True)
+    return earlier, later
+
+
+def _concentrations(quarters: Matrix, measure: Measure) -> tuple[Floats, Floats]:
+    """Of each half: over all pairs of streams, and over those from different quarters."""
+    vectors = measure.vectors.rows
+    if isinstance(vectors, np.ndarray):
+        sums = quarters @ vectors
+        total = sums[::2] + sums[1::2]
+        square, product = row_products(total, total), row_products(sums[::2], sums[1::2])
+    else:  # storing every quarter's sum of tags would take several times as long
+        links = Links.of(quarters)
+        late = links.plays * (run_numbers(links.starts) % 2)
+        edges = Edges(
+            vectors.indptr.astype(np.int64), vectors.indices.astype(np.uint32), vectors.data
+        )
+        links = links._replace(starts=links.starts[::2].copy())
+        square, product = two_sums(links, edges, links.plays - late, late, vectors.shape[1])
+    first, second = (quarters @ measure.scorable.astype(np.float64)).reshape(-1, 2).T
+    return ratio(square, (first + second) ** 2), ratio(product, first * second)

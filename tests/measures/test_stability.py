@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.sparse import csr_array
 
-from earspan.measures.arrays import matrix
 from earspan.measures.breadth import breadth_measures
 from earspan.measures.comparisons import Z_95
 from earspan.measures.halves import Halves, Scores
@@ -24,26 +24,27 @@ def rng():
 
 
 def test_halves_are_stretches_of_days_and_their_breadth_is_that_of_every_pair(rng):
-    day = np.concatenate([np.arange(3).repeat(4), np.arange(0, 24, 3).repeat(4)])
-    user, item, plays = (np.arange(44) >= 12) * 1, rng.integers(6, size=44), rng.integers(1, 4, 44)
-    log = Log(user, day, day, day, 0 * day, item, plays, day % 2, 0 * day, user)
-    vectors = rng.normal(size=(6, 3)) * (np.arange(6) > 0)[:, None]
-    space, halves = Space(vectors), Halves(Periods(log, "year"))
-    found = halves.scores(breadth_measures(matrix([0], [0], [1], (6, 1)), space))["gs_score"]
+    # Three days in each of two years for one user, and eight for another.
+    user, year, day = np.indices((2, 2, 8)).reshape(3, -1).repeat(4, axis=1)
+    user, year, day = (own[(user == 1) | (day < 3)] for own in (user, year, day))
+    item, plays = rng.integers(6, size=len(day)), rng.integers(1, 4, len(day))
+    date = 365 * year + 3 * day
+    log = Log(user, date, date, date, 12 * year, item, plays, day % 2, 0 * day, user)
+    rows = rng.random((6, 3)) * (np.arange(6) > 0)[:, None]
+    halves = Halves(Periods(log, "year"), lag=1)
+    scores = halves.scores(breadth_measures(csr_array(rows), Space(rows)))
 
-    assert found.days.tolist() == [3, 8]
-    assert np.isnan([found.halves[0], found.across[0]]).all()
-    for half in range(2):
-        own = (user == 1) & (day // 12 == half)
-        streams = np.arange(44).repeat(plays * own * (item > 0))
+    for (name, norm), half in product([("gs_score", 2), ("herfindahl", 1)], range(2)):
+        found, own = scores[name], (user == 1) & (year == 1) & (day // 4 == half)
+        assert found.days.tolist() == [3, 3, 8, 8]
+        assert np.isnan([found.halves[:2], found.across[:2]]).all()
+        streams = np.arange(len(day)).repeat(plays * own * (item > 0))
         pairs = np.array([*product(streams, streams)]).T
-        alike = np.prod(space.unit[item[pairs]], axis=0).sum(axis=1)
-        apart = day[pairs[0]] // 6 != day[pairs[1]] // 6
-        assert -found.halves[1, half] == pytest.approx(alike.mean())
-        assert -found.across[1, half] == pytest.approx(alike[apart].mean())
-        assert halves.context_plays(2)[1, half] == pytest.approx(
-            np.bincount(day[own] % 2, plays[own])
-        )
+        vectors = rows[item[pairs]] / np.linalg.norm(rows[item[pairs]], norm, 2, keepdims=True)
+        alike, apart = vectors.prod(axis=0).sum(axis=1), np.diff(day[pairs] // 2, axis=0)[0] != 0
+        assert -found.halves[3, half] == pytest.approx(alike.mean())
+        assert -found.across[3, half] == pytest.approx(alike[apart].mean())
+        assert halves.context_plays(2)[3, half].tolist() == [*np.bincount(day % 2, plays * own)]
 
 
 def period(rng, breadth):

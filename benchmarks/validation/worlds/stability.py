@@ -54,10 +54,11 @@ class Years:
         habit = np.tile(rng.normal(size=self.users), 2) + rng.normal(0, 0.5, len(taste))
         chance = expit(habit + self.exploring * np.log(8 * (taste**2).sum(axis=1)) - 0.5)
         # Moods begin on a different day of the week for each user.
-        spell = (heard["day"] + heard["user"]) // max(self.mood_days, 1)
-        (of_spell, _), spell = np.unique(
-            [row, spell if self.mood_days else heard["session"]], axis=1, return_inverse=True
-        )
+        spell = heard["session"]
+        if self.mood_days:
+            spell = row * 4 * YEAR + (heard["day"] + heard["user"] % 7) // self.mood_days
+        _, first_stream, spell = np.unique(spell, return_index=True, return_inverse=True)
+        of_spell = row[first_stream]
         radio = (rng.random(len(of_spell)) < chance[of_spell])[spell]
         style = listening.styles(rng, heard, taste, row=row)
         if self.mood_days:
