@@ -83,7 +83,10 @@ def _stability(
             yield STABILITY.name, {**labels, **everyone, "reported": False}
             cells = transitions(earlier.breadth, later.breadth)
             for cell in cells.itertuples(index=False):
-                yield STABILITY_TRANSITIONS.name, labels | dict(zip(cells, cell, strict=True))
+                yield (
+                    STABILITY_TRANSITIONS.name,
+                    labels | dict(zip(cells.columns, cell, strict=True)),
+                )
         for segment, places in study.segments.split(earlier.user):
             summary = (
                 everyone

@@ -132,7 +132,7 @@ def _concentrations(quarters: Matrix, measure: Measure) -> tuple[Floats, Floats]
     """Of each half: over all pairs of streams, and over those from different quarters."""
     vectors = measure.vectors.rows
     if isinstance(vectors, np.ndarray):
-        sums = quarters @ vectors
+        sums = np.asarray(quarters @ vectors)
         total = sums[::2] + sums[1::2]
         square, product = row_products(total, total), row_products(sums[::2], sums[1::2])
     else:  # storing every quarter's sum of tags would take several times as long

@@ -27,8 +27,9 @@ EXTREMES = {"narrowest_stay": 1, "broadest_stay": -1}
 AMPLE_DAYS = 20
 # Fewer do not speak for all the users behind the correlation.
 LEAST_HALVED = 0.25
-# Spearman and Brown's step up is approximate, by about this share of the gap.
-STEP_UP_ERROR = 0.05
+# Simulations put the gap off by about these shares of it: for Spearman and Brown's step up, and
+# for taking the users who can be halved for those who cannot.
+STEP_UP_ERROR, UNHALVED_ERROR = 0.06, 0.2
 
 # An estimate, and each user's influence on it.
 Influenced = tuple[float, Floats]
@@ -75,13 +76,10 @@ def lowest_tenth_stays(earlier: Floats, later: Floats, min_users: int) -> Estima
 
 def _ceiling(rho: Influenced, loss: Influenced, halved_users: int) -> tuple[Estimate, Estimate]:
     """The correlation if nobody changed, and the observed one less that."""
-    ceiling = float(np.clip(rho[0] + loss[0], -1, 1))
+    ceiling, users = float(np.clip(rho[0] + loss[0], -1, 1)), len(rho[1])
+    error = loss[0] * (STEP_UP_ERROR + UNHALVED_ERROR * (1 - halved_users / users))
     reliability, gap = (
-        with_error(
-            value,
-            influence.var(ddof=1) / len(influence) + (STEP_UP_ERROR * loss[0]) ** 2,
-            halved_users - 1,
-        )
+        with_error(value, influence.var(ddof=1) / users + error**2, halved_users - 1)
         for value, influence in ((ceiling, rho[1] + loss[1]), (rho[0] - ceiling, loss[1]))
     )
     return Estimate(*np.clip(reliability, -1, 1)), gap
@@ -97,7 +95,7 @@ def loss_to_change(earlier: Scores, later: Scores) -> Influenced:
 
 
 def share_changed(earlier: Scores, later: Scores) -> Influenced:
-    """One less the correlation of true breadth in the two periods.
+    """Half the variance of the true change in breadth, over that of breadth at like activity.
 
     A change of rank in one half is set against the change of breadth in the other. The second has
     no bias, so the two go together only if breadth did change.
@@ -105,12 +103,14 @@ def share_changed(earlier: Scores, later: Scores) -> Influenced:
     weight = 1 / (1 / earlier.days + 1 / later.days + 1 / AMPLE_DAYS)
     breadth = np.stack([earlier.across.T, later.across.T])
     ranks = np.array([[Ranks(half).centred for half in period] for period in breadth])
-    ranks, other = (
-        own - np.average(own, axis=2, weights=weight, keepdims=True)
-        for own in (ranks, breadth[:, ::-1])
-    )
-    moved = weight * ((ranks[1] - ranks[0]) * (other[1] - other[0])).sum(axis=0)
-    spread = weight * (ranks * other).sum(axis=(0, 1))
+    moved, spread = np.ones((2, len(weight))), np.ones((2, 2, len(weight)))
+    for own in (ranks, breadth[:, ::-1]):
+        change = own[1] - own[0]
+        moved *= change - np.average(change, axis=1, weights=weight, keepdims=True)
+        spread *= [
+            _at_like_activity(*period, weight) for period in zip(own, (earlier, later), strict=True)
+        ]
+    moved, spread = weight * moved.sum(axis=0), weight * spread.sum(axis=(0, 1))
     if spread.mean() <= Z_95 * spread.std() / np.sqrt(len(spread)) + ROUNDING:
         return np.nan, np.full(len(spread), np.nan)
     share = float(moved.mean() / spread.mean())
@@ -119,18 +119,23 @@ def share_changed(earlier: Scores, later: Scores) -> Influenced:
 
 def share_explained(scores: Scores) -> Influenced:
     """Of the variance of the ranks: what activity leaves, times its split-half reliability."""
-    ranks = np.array([Ranks(own).centred for own in (scores.breadth, *scores.halves.T)]).T
-    activity = np.log([scores.days, scores.scorable_streams])
-    design = np.column_stack([np.ones(len(ranks)), *activity, *activity**2])
-    fit, _, terms, _ = np.linalg.lstsq(design, ranks)
-    rest = ranks - design @ fit
-    squares = (rest**2).mean(axis=0)
-    whole, first, second = ratio(rest, np.sqrt(np.where(squares > ROUNDING, squares, 0))).T
+    ranks = np.array([Ranks(own).centred for own in (scores.breadth, *scores.halves.T)])
+    rest = _at_like_activity(ranks, scores, np.ones(len(scores.user)))
+    squares = (rest**2).mean(axis=1)
+    whole, first, second = ratio(rest.T, np.sqrt(np.where(squares > ROUNDING, squares, 0))).T
     alike = float((first * second).mean())
     if not (alike > 0 and np.isfinite(whole).all()):
-        return np.nan, np.full(len(ranks), np.nan)
-    left = min(1, squares[0] / ranks[:, 0].var() * (len(ranks) - 1) / (len(ranks) - terms))
+        return np.nan, np.full(len(whole), np.nan)
+    left = squares[0] / ranks[0].var()
     share = float(left * 2 * alike / (1 + alike))
-    on_left = whole**2 - ranks[:, 0] ** 2 / ranks[:, 0].var()
+    on_left = whole**2 - ranks[0] ** 2 / ranks[0].var()
     on_alike = first * second - alike * (first**2 + second**2) / 2
     return share, share * (on_left + on_alike / (alike * (1 + alike)))
+
+
+def _at_like_activity(rows: Floats, scores: Scores, weight: Floats) -> Floats:
+    """What a quadratic in the logarithms of days and of streams leaves of each row."""
+    activity = np.log([scores.days, scores.scorable_streams])
+    design, root = np.vstack([np.ones(len(weight)), activity, activity**2]), np.sqrt(weight)
+    fit = np.linalg.lstsq((design * root).T, (rows * root).T)[0]
+    return np.asarray(rows - fit.T @ design)

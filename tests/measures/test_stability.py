@@ -47,9 +47,9 @@ def test_halves_are_stretches_of_days_and_their_breadth_is_that_of_every_pair(rn
         assert halves.context_plays(2)[3, half].tolist() == [*np.bincount(day % 2, plays * own)]
 
 
-def period(rng, breadth):
+def period(rng, breadth, days=None):
     """Scores that grow with activity, from a true breadth and noise."""
-    days = rng.integers(4, 40, len(breadth))
+    days = rng.integers(4, 40, len(breadth)) if days is None else days
     across = breadth[:, None] + rng.normal(size=(len(breadth), 2))
     halves = across + np.log(days)[:, None]
     return Scores(days, days, days, 5.0 * days, 5.0 * days, halves.mean(axis=1), halves, across)
@@ -70,6 +70,17 @@ def test_the_ceiling_is_that_of_unchanged_users_and_intervals_match_the_spread(r
     for name in ("reliability", "gap", "narrowest_stay", "broadest_stay"):
         margin = (found[f"{name}_high"] - found[f"{name}_low"]).mean() / 2
         assert margin == pytest.approx(Z_95 * found[name].std(), rel=0.12), name
+
+
+def test_the_ceiling_holds_where_active_users_are_truly_broader(rng):
+    days = rng.integers(4, 40, 30_000)
+    own, other = rng.normal(size=(2, len(days)))
+    earlier, same, changed = (
+        period(rng, 2 * np.log(days) + rest, days) for rest in (own, own, 0.6 * own + 0.8 * other)
+    )
+    unchanged = stats.spearmanr(earlier.breadth, same.breadth).statistic
+    found = stability_summary(earlier, changed, 20)
+    assert found["spearman"] + 0.05 < found["reliability"] == pytest.approx(unchanged, abs=0.01)
 
 
 def test_there_is_no_ceiling_for_identical_users_or_from_a_few_of_many(rng):
