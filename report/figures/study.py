@@ -70,13 +70,6 @@ def by_source(rows: Rows, x: Spec, none: float) -> list[Spec]:
     ]
 
 
-def clear_of(rows: Rows, field: str, none: float) -> tuple[int, int, int]:
-    """Of the first measure's contexts: how many lie clearly above, clearly below, and in all."""
-    own = c.having(rows, measure=rows[0]["measure"], level="context")
-    above = sum(low > none for low in c.column(own, f"{field}_low"))
-    return above, sum(high < none for high in c.column(own, f"{field}_high")), len(own)
-
-
 def _contexts(rows: Rows) -> Drawing:
     x = c.linear("share", "Users for whom organic is broader", "~%", domain=[0, 1])
     return Drawing(

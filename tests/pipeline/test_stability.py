@@ -69,7 +69,7 @@ def said(folder, change="SELECT 1"):
     [
         ("users = users", "lower", "From 2023 to 2024, people's breadth changed"),
         ("gap_high = 0.1", "no_clear_difference", "if nobody changed"),
-        ("coverage = 0.3", "cannot_tell", "as little as 30%"),
+        ("coverage = 0.3", "cannot_tell", "only 30%"),
         ("gap_low = NULL", "cannot_tell", "four listening days"),
         ("gap = 0.2, gap_low = 0.1, gap_high = 0.3", "cannot_tell", "opposite ways"),
     ],
