@@ -28,6 +28,8 @@ class Measure:
     # From all streams of each row, so it grows with their number.
     score: Callable[[Matrix], Floats]
     vectors: Vectors
+    # To count the pairs that are one item twice, where items differ in how much those add.
+    repeats: Vectors | None = None
 
 
 def breadth_measures(weights: Matrix, space: Space) -> list[Measure]:
@@ -41,7 +43,9 @@ def breadth_measures(weights: Matrix, space: Space) -> list[Measure]:
 
 def tag_measure(walk: TagWalk) -> Measure:
     tags = Vectors(_strongest_first(walk.item_to_tag))
-    return Measure("herfindahl", walk.tagged > 0, walk.herfindahl, tags)
+    return Measure(
+        "herfindahl", walk.tagged > 0, walk.herfindahl, tags, Vectors.identity(len(walk.tagged))
+    )
 
 
 def _strongest_first(tags: Matrix) -> Matrix:

@@ -5,18 +5,19 @@ Both rest on pairs of streams in one month: from different days of a user, or fr
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from earspan.measures.arrays import Floats, ratio, run_starts
+from earspan.measures.arrays import Floats, Matrix, ratio, summed_runs, with_values
 from earspan.measures.breadth import Measure, breadth_ratio, coverage_could_explain
 from earspan.measures.comparisons import UNDEFINED, Estimate, mean_difference
 from earspan.measures.crowd import Crowd, jackknife
 from earspan.measures.log import PERIODS_PER_USER, UNDATED, Log, Periods
-from earspan.measures.pair_sums import Blocks, row_products, weighted_means
+from earspan.measures.pair_sums import Blocks, weighted_means
 from earspan.measures.slices import MONTHS_IN, Slice
 
 ORGANIC, PROGRAMMED = 0, 1
@@ -58,19 +59,25 @@ class _Months:
 
     def __init__(self, months: Periods, rows: NDArray[np.bool_], tags: Measure) -> None:
         log, unit = months.log, months.unit_of_row
-        self._month, self._seed = months.period, log.user_seed[run_starts(unit)[:-1]]
+        self._months, self._tags = months, tags.vectors.rows
         rows = rows & tags.scorable[log.item]
         days = Blocks(
             unit[rows], log.listening_days()[rows], log.item[rows], log.plays[rows], len(months)
         )
-        self._sums, self.streams = days.sums(tags.vectors), days.streams
+        self._days, self._sums, self.streams = days, days.sums(tags.vectors), days.streams
         self.weight, self.concentration = np.maximum(days.count - 1, 0), self._sums.across().mean()
 
     def crowd(self, chosen: NDArray[np.bool_]) -> Crowd:
-        shares = (self._sums.totals[chosen] / self.streams[chosen, None]).tocsr()
-        return Crowd.of(
-            self._month[chosen], self._seed[chosen], shares, row_products(shares, shares)
-        )
+        plays, streams = self._plays[chosen], self.streams[chosen]
+        shares = with_values(plays, plays.data / streams.repeat(np.diff(plays.indptr)))
+        month, seed = self._months.period[chosen], self._months.user_seed[chosen]
+        return Crowd.of(month, seed, shares, self._sums.whole[chosen] / streams**2).on(self._tags)
+
+    @cached_property
+    def _plays(self) -> Matrix:
+        days = self._days
+        starts = days.starts[np.searchsorted(days.unit, np.arange(len(days.count) + 1))]
+        return summed_runs(starts, days.item, days.plays, self._tags.shape[0])
 
 
 def matched_slices(log: Log, tags: Measure, min_streams: int) -> dict[Slice, Matched]:

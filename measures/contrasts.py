@@ -101,7 +101,8 @@ class Comparison:
         return period, run_numbers(run_starts(self._months.user, period))
 
     def _new_slice(self, contexts: Contexts) -> SliceMonths:
-        rows = np.isin(self._months.log.context, [*contexts])
+        context = self._months.log.context
+        rows = np.isin(np.arange(context.max(initial=0) + 1), [*contexts])[context]
         return SliceMonths(self._months, self._day, rows, self._measure)
 
     def _new_raw(self, contexts: Contexts, grain: Grain) -> Floats:

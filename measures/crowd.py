@@ -46,17 +46,21 @@ class Crowd:
     def only(self, wanted: Container[int]) -> Self:
         return type(self)({month: sums for month, sums in self.months.items() if month in wanted})
 
+    def on(self, vectors: "Floats | Matrix") -> Self:
+        """From shares of items to the sums of their vectors."""
+        sums = {
+            month: (csr_array(own @ vectors), terms) for month, (own, terms) in self.months.items()
+        }
+        return type(self)(sums)
+
     def terms(self) -> Floats:
         """By term, month and group left out."""
         return leaving_out(np.stack([terms.T for _, terms in self.months.values()], axis=1))
 
-    def products(self, vectors: "Floats | Matrix | None" = None) -> Floats:
+    def products(self) -> Floats:
         """By month and group left out: the sum over all pairs of users, each with itself too."""
-        found = []
-        for shares, _ in self.months.values():
-            sums = shares if vectors is None else shares @ vectors
-            found.append(np.einsum("ki,ij,kj->k", _KEPT, csr_array(sums @ sums.T).toarray(), _KEPT))
-        return np.array(found)
+        between_groups = np.array([(own @ own.T).toarray() for own, _ in self.months.values()])
+        return np.asarray(np.einsum("ki,mij,kj->mk", _KEPT, between_groups, _KEPT))
 
 
 def leaving_out(by_group: ArrayLike) -> Floats:

@@ -21,9 +21,8 @@ from earspan.measures.arrays import (
 )
 from earspan.measures.breadth import BREADTH_SIGN, Measure
 from earspan.measures.log import PERIODS_PER_USER, Periods
-from earspan.measures.pair_sums import row_products
+from earspan.measures.pair_sums import Blocks
 from earspan.measures.ranks import diversity_percentile
-from earspan.measures.walk_loops import Edges, Links, two_sums
 
 QUARTERS = 4
 
@@ -130,18 +129,10 @@ def _apart(user: Integers, period: Integers, lag: int) -> tuple[Integers, Intege
 
 def _concentrations(quarters: Matrix, measure: Measure) -> tuple[Floats, Floats]:
     """Of each half: over all pairs of streams, and over those from different quarters."""
-    vectors = measure.vectors.rows
-    if isinstance(vectors, np.ndarray):
-        sums = np.asarray(quarters @ vectors)
-        total = sums[::2] + sums[1::2]
-        square, product = row_products(total, total), row_products(sums[::2], sums[1::2])
-    else:  # storing every quarter's sum of tags would take several times as long
-        links = Links.of(quarters)
-        late = links.plays * (run_numbers(links.starts) % 2)
-        edges = Edges(
-            vectors.indptr.astype(np.int64), vectors.indices.astype(np.uint32), vectors.data
-        )
-        links = links._replace(starts=links.starts[::2].copy())
-        square, product = two_sums(links, edges, links.plays - late, late, vectors.shape[1])
-    first, second = (quarters @ measure.scorable.astype(np.float64)).reshape(-1, 2).T
-    return ratio(square, (first + second) ** 2), ratio(product, first * second)
+    quarter = run_numbers(quarters.indptr.astype(np.int64))
+    item, plays = quarters.indices.astype(np.int64), quarters.data.astype(np.int64)
+    scored = measure.scorable[item]
+    quarter, item, plays = quarter[scored], item[scored], plays[scored]
+    blocks = Blocks(quarter // 2, quarter, item, plays, quarters.shape[0] // 2)
+    sums = blocks.sums(measure.vectors)
+    return ratio(sums.whole, blocks.streams**2), sums.across().mean()

@@ -1,6 +1,7 @@
 """A shard of listening, and its division into users and periods."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -67,6 +68,10 @@ class Periods:
             self.log.user * PERIODS_PER_USER + period - UNDATED, return_inverse=True
         )
         self.user, self.period = units // PERIODS_PER_USER, units % PERIODS_PER_USER + UNDATED
+
+    @cached_property
+    def user_seed(self) -> Integers:
+        return self.log.user_seed[np.searchsorted(self.log.user, self.user)]
 
     def __len__(self) -> int:
         return len(self.user)

@@ -5,25 +5,24 @@ over pairs is a concentration. Unlike a score of all streams, its expectation de
 how many streams there are nor on their order within a day.
 """
 
-from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import eye_array
 
 from earspan.measures.arrays import (
     ROUNDING,
     Floats,
     Integers,
     Matrix,
-    matrix,
     ratio,
-    run_numbers,
     run_starts,
-    summed_runs,
+    with_values,
 )
 from earspan.measures.log import UNDATED
+from earspan.measures.pair_loops import dense_products, sparse_products
+from earspan.measures.walk_loops import Links
 
 
 class Vectors:
@@ -31,7 +30,16 @@ class Vectors:
 
     def __init__(self, rows: "Floats | Matrix") -> None:
         self.rows = rows
-        self.squares = row_products(rows, rows)
+        if isinstance(rows, np.ndarray):
+            self.squares: Floats = np.einsum("ij,ij->i", rows, rows)
+        else:
+            self.squares = with_values(rows, rows.data**2) @ np.ones(rows.shape[1])
+            self._compressed = Links.of(rows)
+
+    def products(self, unit: Integers, starts: Integers, item: Integers, plays: Integers) -> Floats:
+        if isinstance(self.rows, np.ndarray):
+            return dense_products(unit, starts, item, plays, np.ascontiguousarray(self.rows))
+        return sparse_products(unit, starts, item, plays, self._compressed, self.rows.shape[1])
 
     @classmethod
     def identity(cls, items: int) -> Self:
@@ -71,90 +79,56 @@ class Blocks:
         return np.bincount(self.unit, of_blocks, self._units).astype(np.float64)
 
     def only(self, kept: NDArray[np.bool_]) -> "Blocks":
-        block = run_numbers(self.starts)
-        rows = kept[block]
-        columns = self.unit[block], self.label[block], self.item, self.plays
-        unit, label, item, plays = (column[rows] for column in columns)
-        return Blocks(unit, label, item, plays, self._units)
+        lengths = np.diff(self.starts)
+        rows = np.flatnonzero(kept.repeat(lengths))
+        unit, label = (column[kept].repeat(lengths[kept]) for column in (self.unit, self.label))
+        return Blocks(unit, label, self.item[rows], self.plays[rows], self._units)
 
     def sums(self, vectors: Vectors) -> "BlockSums":
-        plays = summed_runs(self.starts, self.item, self.plays, len(vectors.squares))
-        own = self._by_block(self.plays * vectors.squares[self.item])
-        return BlockSums(self, plays @ vectors.rows, own)
+        products = vectors.products(self.unit, self.starts, self.item, self.plays)
+        return BlockSums(self, products, self._by_block(self.plays * vectors.squares[self.item]))
 
     def _by_block(self, of_rows: Floats | Integers) -> Floats:
         return np.add.reduceat(of_rows, self.starts[:-1]).astype(np.float64)
 
 
 class BlockSums:
-    """Each block's sum of vectors, and the sum of their squared lengths."""
+    """`own` is each block's sum of squared lengths. All results are by unit."""
 
-    def __init__(self, blocks: Blocks, sums: Any, own: Floats) -> None:
-        self._blocks, self.sums, self._own = blocks, sums, own
+    def __init__(self, blocks: Blocks, products: Floats, own: Floats) -> None:
+        self._blocks, self._own = blocks, own
+        square, self._with_previous, with_earlier = products.T
+        self._between = 2 * blocks.by_unit(with_earlier)
+        self._square = square
+        # Over all pairs, each stream with itself too.
+        self.whole = blocks.by_unit(square) + self._between
 
     def across(self) -> PairSums:
         """Pairs from different blocks."""
         blocks = self._blocks
         inside = np.where(blocks.dated, blocks.size**2, blocks.size)
-        return PairSums(
-            _less(self.whole, self._inside),
-            blocks.streams**2 - blocks.by_unit(inside),
-        )
+        products = self._between + self._inside(~blocks.dated)
+        return PairSums(products, blocks.streams**2 - blocks.by_unit(inside))
 
     def within(self) -> PairSums:
         """Pairs of different streams from one block."""
         blocks = self._blocks
-        return PairSums(
-            _less(self._inside, blocks.by_unit(self._own)),
-            blocks.by_unit(blocks.dated * blocks.size * (blocks.size - 1)),
-        )
+        pairs = blocks.by_unit(blocks.dated * blocks.size * (blocks.size - 1))
+        return PairSums(self._inside(blocks.dated), pairs)
 
-    def with_next(self, chosen: Integers) -> PairSums:
-        """Pairs from these blocks and the block after each."""
+    def with_previous(self, chosen: NDArray[np.bool_]) -> PairSums:
+        """Pairs from these blocks and the block before each."""
         blocks = self._blocks
-        products, pairs = np.zeros((2, len(blocks.unit)))
-        products[chosen] = row_products(self.sums[chosen], self.sums[chosen + 1])
-        pairs[chosen] = blocks.size[chosen] * blocks.size[chosen + 1]
-        return PairSums(blocks.by_unit(products), blocks.by_unit(pairs))
+        pairs = blocks.size * np.roll(blocks.size, 1)
+        return PairSums(*(blocks.by_unit(chosen * own) for own in (self._with_previous, pairs)))
 
     def mean_square(self) -> Floats:
         """Of a stream's vector. For tags it is high where items have few."""
         return ratio(self._blocks.by_unit(self._own), self._blocks.streams)
 
-    @cached_property
-    def totals(self) -> Any:
-        """Each unit's sum of vectors."""
-        unit, units = self._blocks.unit, len(self._blocks.count)
-        if np.array_equal(unit, np.arange(units)):
-            return self.sums
-        return (
-            matrix(unit, np.arange(len(unit)), np.ones(len(unit)), (units, len(unit))) @ self.sums
-        )
-
-    @cached_property
-    def whole(self) -> Floats:
-        """The sum over all of a unit's pairs, each stream with itself too."""
-        return row_products(self.totals, self.totals)
-
-    @cached_property
-    def _inside(self) -> Floats:
-        squares = row_products(self.sums, self.sums) if self._blocks.dated.any() else 0
-        return self._blocks.by_unit(np.where(self._blocks.dated, squares, self._own))
-
-
-def row_products(first: Any, second: Any) -> Floats:
-    """The dot product of each row with its counterpart, in two dense or two sparse arrays."""
-    if isinstance(first, np.ndarray):
-        return np.asarray(np.einsum("ij,ij->i", first, second), np.float64)
-    if first is second:  # squaring the stored values spares sorting them
-        squares = csr_array((first.data**2, first.indices, first.indptr), shape=first.shape)
-        return np.asarray(squares @ np.ones(first.shape[1]))
-    return np.asarray(first.multiply(second).sum(axis=1), np.float64)
-
-
-def _less(whole: Floats, part: Floats) -> Floats:
-    rest = whole - part
-    return np.where(abs(rest) <= ROUNDING * whole, 0, rest)
+    def _inside(self, chosen: NDArray[np.bool_]) -> Floats:
+        rest = self._square - self._own
+        return self._blocks.by_unit(rest * (chosen & (abs(rest) > ROUNDING * self._square)))
 
 
 def weighted_means(group: Integers, weights: Floats, values: Floats, groups: int) -> Floats:

@@ -1,18 +1,16 @@
 """One slice of the listening, such as a channel, in each month of each user."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import issparse
 
 from earspan.measures.arrays import Floats, Integers, ratio, run_starts
 from earspan.measures.breadth import Measure
 from earspan.measures.day_samples import DaySample
 from earspan.measures.log import Periods
-from earspan.measures.pair_sums import Blocks, BlockSums, PairSums, Vectors
+from earspan.measures.pair_sums import Blocks, BlockSums, PairSums
 
 # Days closer than this may share a mood.
 WEEK = 7
@@ -47,12 +45,15 @@ class Days:
     def __init__(self, days: Blocks, measure: Measure, seeds: Integers) -> None:
         self._days, self._seeds = days, seeds
         sums = days.sums(measure.vectors)
-        self.likeness = _likeness(days.count - 1, days, sums, BlockSums.across)
+        repeats = days.sums(measure.repeats).across() if measure.repeats else None
+        self.likeness = _likeness(days.count - 1, sums.across(), repeats, sums)
         key = days.unit * DAYS_PER_UNIT + days.label
         self._week_later = np.searchsorted(key, key + WEEK)
-        followed = np.flatnonzero(np.diff(key) < WEEK)
         # Above 0 on average if moods last longer than a day.
-        self.mood = sums.with_next(followed).mean() - self.likeness.concentration
+        self.mood = (
+            sums.with_previous(np.diff(key, prepend=-DAYS_PER_UNIT) < WEEK).mean()
+            - self.likeness.concentration
+        )
         so_far = days.size.cumsum()
         near = 2 * days.by_unit(days.size * (so_far[self._week_later - 1] - so_far))
         self.share_near = ratio(near, days.streams**2 - days.by_unit(days.size**2), 0)
@@ -79,24 +80,23 @@ class SliceMonths:
         log, unit = months.log, months.unit_of_row
         self.streams = np.bincount(unit[rows], log.plays[rows], len(months))
         self.scored = scored = np.flatnonzero(rows & measure.scorable[log.item])
+        own_unit, item, plays = unit[scored], log.item[scored], log.plays[scored]
         days, sessions = (
-            Blocks(unit[scored], block[scored], log.item[scored], log.plays[scored], len(months))
+            Blocks(own_unit, block[scored], item, plays, len(months))
             for block in (day, log.session)
         )
-        seeds = log.user_seed[run_starts(unit)[:-1]]
+        seeds = months.user_seed
         self.scorable_streams = days.streams
         self.days = Days(days, measure, seeds)
         self.weeks = Days(self.days.a_week_apart(), measure, seeds)
         with_pairs = sessions.by_unit(1.0 * (sessions.dated & (sessions.size > 1)))
         sums = sessions.sums(measure.vectors)
-        self.sessions = _likeness(with_pairs, sessions, sums, BlockSums.within)
+        repeats = sessions.sums(measure.repeats).within() if measure.repeats else None
+        self.sessions = _likeness(with_pairs, sums.within(), repeats, sums)
 
 
 def _likeness(
-    weight: Floats, blocks: Blocks, sums: BlockSums, pairs_of: Callable[[BlockSums], PairSums]
+    weight: Floats, pairs: PairSums, same_item: PairSums | None, sums: BlockSums
 ) -> Likeness:
-    repeats = np.zeros(len(weight))
-    if issparse(sums.sums):  # repeats of unit vectors all count alike as it is
-        items = Vectors.identity(int(blocks.item.max(initial=0)) + 1)
-        repeats = pairs_of(blocks.sums(items)).mean()
-    return Likeness(np.maximum(weight, 0), pairs_of(sums).mean(), repeats, sums.mean_square())
+    repeats = same_item.mean() if same_item else np.zeros(len(weight))
+    return Likeness(np.maximum(weight, 0), pairs.mean(), repeats, sums.mean_square())

@@ -41,7 +41,7 @@ class Taste:
             own[["apart", "meeting_apart"]].div(own["pairs"], axis=0),
             own[["own_same_item", "own_meeting"]],
         )
-        seeds = log.user_seed[starts[:-1]][counts]
+        seeds = months.user_seed[counts]
         crowd = Crowd.of(months.period[counts], seeds, shares, *np.hstack(terms).T)
         by_user = monthly.groupby(months.user).sum()
         users["own_overlap"] = ratio(by_user["meeting_apart"], by_user["apart"])
@@ -54,7 +54,9 @@ class Taste:
             return np.full(GROUPS + 1, np.nan)
         users, apart, meeting_apart, own_same_item, own_meeting = crowd.terms()
         meeting = (
-            crowd.products(self._tags.rows) - crowd.products(self._own_tags.rows) - own_meeting
+            crowd.on(self._tags.rows).products()
+            - crowd.on(self._own_tags.rows).products()
+            - own_meeting
         )
         pairs = users * (users - 1) - (crowd.products() - own_same_item)
         known = (users > 1.5) & (pairs > 1e-9 * users**2)

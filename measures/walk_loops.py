@@ -81,24 +81,6 @@ def walk(
 
 
 @compiled
-def two_sums(links: Links, edges: Edges, first: Floats, second: Floats, tags: int) -> Floats:
-    """For each row's sums of tags under two weights of its links: their total squared, and their
-    product."""
-    found = np.zeros((2, len(links.starts) - 1))
-    steps, reached = np.zeros((tags, 2)), np.empty(tags, dtype=np.uint32)
-    flags = np.zeros(64 * (tags // 64 + 1), dtype=np.uint8)
-    for row in range(len(links.starts) - 1):
-        _spread(links, edges, first, second, row, steps, flags)
-        square = product = 0.0
-        for tag in reached[: list_flagged(flags, reached)]:
-            square += (steps[tag, 0] + steps[tag, 1]) ** 2
-            product += steps[tag, 0] * steps[tag, 1]
-            steps[tag, 0] = steps[tag, 1] = 0
-        found[0, row], found[1, row] = square, product
-    return found
-
-
-@compiled
 def _link_factors(links: Links, factors: Factors, audiences: bool) -> tuple[Floats, Floats]:
     """Times an edge's weight, these give the steps towards a tag and back from it."""
     towards, back = np.zeros(len(links.items)), np.zeros(len(links.items))
