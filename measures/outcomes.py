@@ -20,7 +20,7 @@ FEWEST_USERS, FEWEST_CASES, USERS_PER_TERM = 50, 10, 5
 # A straight line overstates a step between two kinds of listener by a fifth; four knots follow it.
 BREADTH_KNOTS = 4
 # The correction for noise in activity rests on a model, and may fall short by this share of itself.
-DOUBT_IN_CORRECTION = 0.2
+DOUBT_IN_CORRECTION = 0.1
 # Logarithms of rates that agree to so many decimals differ only by rounding.
 DECIMALS = 6
 
@@ -46,25 +46,34 @@ def effect_summary(
     for name, values in attributes.items():
         traits.append((str(name), attribute_columns(values, other_knots, min_users)))
     known = np.column_stack([np.ones(len(at_risk)), *(columns for _, columns in traits)])
-    habits, lately = _activity(at_risk, known)
+    habits, rates_by_period = _activity(at_risk, known)
     habits = [Habit(h.level[kept].round(DECIMALS), h.variance[kept]) for h in habits]
-    exact = np.column_stack([lately, known[:, 1:]])[kept]
+    counted, by_period = [habit.level for habit in habits], rates_by_period[:, kept]
 
-    def effect(levels: list[Floats]) -> Estimate:
+    def effect(as_counted: Floats, *, calibrated: bool) -> Estimate:
+        exact = np.column_stack([_curves(as_counted, other_knots - 1), known[kept, 1:]])
+        # Not its rank: few streams skew a concentration, and only its mean ignores their number.
+        levels = levels_given(breadth, habits, exact) if calibrated else counted
         return breadth_effect(happened, breadth, knots, [_curves(levels, other_knots), exact])
 
-    counted = [habit.level for habit in habits]
-    # Not its rank: few streams make a skewed concentration, whose mean alone ignores their number.
-    corrected, uncorrected = effect(levels_given(breadth, habits, exact)), effect(counted)
+    # With two periods held as they were counted, the third shows how much the habit matters. If
+    # habits drift, the early one understates that, and the late one overstates it.
+    by_early, by_late = (effect(held, calibrated=True) for held in (by_period[1:], by_period[:-1]))
+    corrected = Estimate(*np.mean([by_early, by_late], axis=0))
+    uncorrected = effect(by_period[1:], calibrated=False)
     raw = breadth_effect(happened, breadth, knots)
     if np.isnan([*corrected, *uncorrected, raw.value]).any():
         return None
-    held = [("activity", lately), ("long-run activity", _curves(counted, 2)), *traits]
+    held = [
+        ("activity", _curves(by_period, 2)),
+        ("long-run activity", _curves(counted, 2)),
+        *traits,
+    ]
     return {
         "users": len(happened),
         "cases": happened.sum(),
         "users_left_out": len(at_risk) - len(happened),
-        **bounded(corrected, uncorrected).named("effect"),
+        **bounded(corrected, uncorrected, by_early).named("effect"),
         "error": _error(corrected),
         "correction": corrected.value - uncorrected.value,
         "raw_effect": raw.value,
@@ -73,14 +82,14 @@ def effect_summary(
 
 
 def _activity(users: pd.DataFrame, known: Floats) -> tuple[list[Habit], Floats]:
-    """The habits, and the later periods as they were: those who will leave may fade first."""
+    """The habits, and a row for each period with the logarithm of its listening days per day."""
     covered, days, plays = (
         users[[f"{period}_{count}" for period in PERIODS]].to_numpy(np.float64)
         for count in ("covered_days", "listening_days", "plays")
     )
     usual_wait = (covered.sum() + 1) / (days.sum() + 1)
-    lately = np.log((days + 1) / (covered + usual_wait)).T[1:]
-    return [frequency(days, covered, known), intensity(plays, days, known)], _curves(lately, 2)
+    habits = [frequency(days, covered, known), intensity(plays, days, known)]
+    return habits, np.log((days + 1) / (covered + usual_wait)).T
 
 
 def _curves(variables: Iterable[Floats], knots: int) -> Floats:
@@ -88,15 +97,15 @@ def _curves(variables: Iterable[Floats], knots: int) -> Floats:
     return np.column_stack([spline(values, knots)(values) for values in plain])
 
 
-def bounded(corrected: Estimate, uncorrected: Estimate) -> Estimate:
+def bounded(corrected: Estimate, uncorrected: Estimate, by_early: Estimate) -> Estimate:
     """With Imbens and Manski's interval for a value that is known only to lie in a range.
 
-    The correction is due if the outcome follows the habit, and not if it follows the counts
-    themselves. The data cannot tell which, so the range runs from none of it to more than all.
+    The data cannot tell which estimate is right: `uncorrected` if the outcome follows the counts
+    and not the habit, `by_early` if users fade before they leave, and else `corrected`.
     """
-    beyond = corrected.value + DOUBT_IN_CORRECTION * (corrected.value - uncorrected.value)
-    ends = np.array([uncorrected.value, beyond])
-    errors = np.array([_error(uncorrected), _error(corrected)])
+    estimates = corrected, uncorrected, by_early
+    values, errors = np.array([(each.value, _error(each)) for each in estimates]).T
+    ends = values + DOUBT_IN_CORRECTION * (values - uncorrected.value)
     width = np.ptp(ends) / errors.max()
     margins = errors * brentq(lambda z: ndtr(z + width) - ndtr(-z) - 0.95, 1, 2)
     interval = (ends - margins).min(), (ends + margins).max()

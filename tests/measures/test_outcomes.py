@@ -100,8 +100,28 @@ def test_a_common_cause_is_adjusted_away_although_it_is_measured_with_noise(rng,
     users.loc[days.sum(axis=0) < 8, "breadth"] = np.nan
     found = effect_of(users.assign(happened=rng.random(len(habit)) < expit(-habit)))
     assert found["effect"] - found["correction"] < -0.09
-    assert found["effect_low"] < 0 < found["effect_high"] < 0.06
+    assert found["effect_low"] < 0 < found["effect_high"] < found["correction"] / 3
     assert abs(found["effect"]) < 0.03
+
+
+def test_a_habit_that_drifts_is_adjusted_away(rng):
+    habits = [rng.normal(size=30_000)]
+    for _ in range(2):
+        habits.append(0.9 * habits[-1] + rng.normal(0, 0.19**0.5, 30_000))
+    days, now = rng.poisson(4 * np.exp(0.6 * np.array(habits))), habits[-1]
+    happened = rng.random(len(now)) < expit(-now)
+    found = effect_of(cohort(rng, len(now), days, breadth=rng.normal(now), happened=happened))
+    assert found["effect"] - found["correction"] < -0.09
+    assert found["effect_low"] < 0 < found["effect_high"]
+
+
+def test_fading_before_leaving_by_a_coin_makes_no_finding(rng):
+    habit, happened = rng.normal(size=20_000), rng.random(20_000) < 0.3
+    days = rng.poisson(5 * np.exp(0.6 * habit) * np.where(happened, [[1], [0.7], [0.3]], 1))
+    found = effect_of(cohort(rng, len(habit), days, breadth=rng.normal(habit), happened=happened))
+    # At like counts, the broader user has the stronger habit, and so has faded.
+    assert found["effect"] - found["correction"] > 5 * found["error"]
+    assert found["effect_low"] < 0 < found["effect_high"]
 
 
 def test_a_correction_that_is_not_due_makes_no_finding(rng):
@@ -127,10 +147,10 @@ def test_skewed_noise_in_the_breadth_of_light_users_is_not_corrected_for(rng):
 
 
 def test_the_bound_by_hand():
-    assert bounded(*[with_error(0.1, 0.01**2)] * 2) == pytest.approx(with_error(0.1, 0.01**2))
+    assert bounded(*[with_error(0.1, 0.01**2)] * 3) == pytest.approx(with_error(0.1, 0.01**2))
     # Far apart, each end can miss on one side only.
-    found = bounded(with_error(-0.1, 0.02**2), with_error(-0.3, 0.01**2))
-    assert found == pytest.approx((-0.1, -0.3 - 0.01645, -0.06 + 0.0329), abs=1e-5)
+    found = bounded(with_error(-0.1, 0.02**2), with_error(-0.3, 0.01**2), with_error(-0.2, 1e-4))
+    assert found == pytest.approx((-0.1, -0.3 - 0.01645, -0.08 + 0.0329), abs=1e-5)
 
 
 def test_a_group_with_no_earlier_listening_does_not_upset_the_effect(rng):

@@ -322,7 +322,7 @@ def effect_row(measure, low, high, correction=0.0, coverage=1.0):
         ((-0.09, 0.03, 0.03), (-0.04, 0.04), "cannot_tell", "Leftover confounding"),
         # One measure's doubt must not lower the bar for the other.
         ((-0.09, 0.03, 0.03), (-0.081, -0.001), "cannot_tell", "Leftover confounding"),
-        ((-0.14, -0.06, 0, 0.2), (-0.04, 0.04), "no_clear_difference", "as little as 20%"),
+        ((-0.14, -0.06, 0, 0.2), (-0.04, 0.04), "no_clear_difference", "only 20%"),
     ],
 )
 def test_what_may_be_claimed(small, by_vectors, by_tags, verdict, words):

@@ -25,6 +25,7 @@ def service(
     earlier_days: int = 0,
     *,
     bursts: float = 0,
+    drift: float = 0,
     joiners: float = 0,
     fading: bool = False,
     by_session_length: bool = False,
@@ -33,8 +34,9 @@ def service(
 ) -> Simulated:
     """A hidden trait makes users active, broad and loyal. `planted` lets breadth itself matter.
 
-    `bursts` is the spread of log activity between a user's months. With `by_session_length`, the
-    trait makes sessions longer and not more frequent.
+    `bursts` is the spread of log activity between a user's months. `drift` is the share of the
+    trait's variance that is new each month. With `by_session_length`, the trait makes sessions
+    longer and not more frequent.
     """
     as_of = earlier_days + LOOKBACK
     trait = np.zeros(users) if identical else rng.normal(size=users)
@@ -56,15 +58,16 @@ def service(
     switches = rng.random(users) < np.where(premium, chance("churn"), chance("conversion"))
     silent = rng.random(users) < chance("inactivity")
 
-    rate = 3 * np.exp(0.7 * (rng.normal(size=users) if by_session_length else trait))
+    habit = rng.normal(size=users) if by_session_length else trait
     length = 12 if by_session_length else 5
     months = []
-    for start in range(0, as_of, MONTH):
-        share = np.exp(rng.normal(-(bursts**2) / 2, bursts, users))
+    for start in reversed(range(0, as_of, MONTH)):
+        rate = 3 * np.exp(0.7 * habit + rng.normal(-(bursts**2) / 2, bursts, users))
+        habit = rng.normal(np.sqrt(1 - drift) * habit, np.sqrt(drift))
         if fading:
             left = min(1, (as_of - start) / LOOKBACK)
-            share *= np.where(silent | (premium & switches), left, 1)
-        month = listening.streams(rng, rng.poisson(rate * share), start, start + MONTH, length)
+            rate *= np.where(silent | (premium & switches), left, 1)
+        month = listening.streams(rng, rng.poisson(rate), start, start + MONTH, length)
         months.append(month.assign(session=month["session"] * as_of + start))
     heard = pd.concat(months, ignore_index=True)
     if by_session_length:
@@ -132,6 +135,7 @@ WORLDS = (
     _world("activity alone, in bursts", partial(service, bursts=0.5)),
     _world("activity alone, new joiners", partial(service, earlier_days=30, joiners=0.3)),
     _world("activity alone, many users", partial(service, users=8000)),
+    _world("activity alone, drifting", partial(service, earlier_days=90, drift=0.15)),
     _world("activity fades before users leave", partial(service, fading=True)),
     _world("session length alone", partial(service, by_session_length=True)),
     _world("identical users, by a coin", partial(service, users=600, identical=True)),
