@@ -33,7 +33,7 @@ class Vectors:
         if isinstance(rows, np.ndarray):
             self.squares: Floats = np.einsum("ij,ij->i", rows, rows)
         else:
-            self.squares = with_values(rows, rows.data**2) @ np.ones(rows.shape[1])
+            self.squares = np.asarray(with_values(rows, rows.data**2) @ np.ones(rows.shape[1]))
             self._compressed = Links.of(rows)
 
     def products(self, unit: Integers, starts: Integers, item: Integers, plays: Integers) -> Floats:
