@@ -63,8 +63,9 @@ def main(seeds: int) -> None:
         found = pd.DataFrame(rows, columns=["probe", "value", "low", "high"]).set_index("probe")
         found = found.astype(float)
         mean, gaps = found["value"].groupby("probe").mean(), found.loc[["gap"]]
+        shown = f"{mean['gap']:+.3f} | {mean['share']:.0%}" if gaps["value"].count() else "- | -"
         print(
-            f"| {name} | {mean['gap']:+.3f} | {mean['share']:.0%} "
+            f"| {name} | {shown} "
             f"| {(gaps['low'] * gaps['high'] > 0).sum()} | {seeds - gaps['value'].count()} "
             f"| {mean['separation']:.2f} |",
             flush=True,

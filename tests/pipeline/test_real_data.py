@@ -98,3 +98,17 @@ def test_yes_radio_neighbours_share_tags(tmp_path):
     agreement = dict(rows(folder, "SELECT compared_with, spearman FROM space_agreement"))
     assert agreement["tags"] > 0.7
     assert abs(agreement["popularity"]) <= 0.35
+
+
+@pytest.mark.slow
+def test_songs_that_nobody_else_plays_do_not_make_a_listener_narrow(tmp_path):
+    folder = init_project(tmp_path, [str(shared("data/lastfm-1k-2009"))]).project.root
+    build(folder, up_to=["user_diversity"])
+    assert rows(folder, "SELECT origin, level FROM embedding_space") == [("sessions", "artist")]
+    narrowest_first = frame(
+        folder,
+        "SELECT count(DISTINCT artist) AS artists FROM user_diversity JOIN interactions "
+        "USING (user_id) JOIN items USING (item_id) WHERE gs_score IS NOT NULL "
+        "GROUP BY user_id, gs_score ORDER BY gs_score DESC",
+    )["artists"]
+    assert narrowest_first[:10].max() < 300
