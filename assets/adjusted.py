@@ -15,7 +15,7 @@ from earspan.measures.arrays import run_starts
 from earspan.measures.breadth import Measure, as_score, breadth_measures
 from earspan.measures.levels import draws_for
 from earspan.measures.listeners import by_user
-from earspan.measures.log import Log
+from earspan.measures.log import Log, Windows
 from earspan.measures.similarity import similarity_diversity
 from earspan.measures.size_fair import pair_means, rarefied
 from earspan.measures.walk import TagWalk
@@ -30,12 +30,12 @@ class _Adjust:
     by_vectors: Measure
     by_tags: Measure
     walk: TagWalk
-    is_short: bool
+    windows: Windows
     sample_size: int
     draws: int
 
     def __call__(self, file: Path) -> pd.DataFrame:
-        log = read_log(file).as_one_month() if self.is_short else read_log(file)
+        log = self.windows.cut(read_log(file))
         users = pd.DataFrame()
         for measure, columns in (
             (self.by_vectors, self._in_space),
@@ -73,7 +73,7 @@ def _write(build: Build) -> None:
     by_vectors, by_tags = breadth_measures(catalogue.weights, catalogue.space)
     draws = min(MOST_DRAWS, draws_for(len(shards.user_ids)))
     size = build.settings.diversity.sample_size
-    adjust = _Adjust(by_vectors, by_tags, walks.whole_walk(shards), shards.is_short, size, draws)
+    adjust = _Adjust(by_vectors, by_tags, walks.whole_walk(shards), shards.windows, size, draws)
     with threadpool_limits(1):  # the shards already take every core
         users = pd.concat([pd.DataFrame(), *shards.map(adjust, "adjusting for size")])
     users = users.reindex(index=shards.user_ids.index, columns=[column.name for column in MEASURES])

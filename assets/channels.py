@@ -1,7 +1,7 @@
 """Organic against programmed listening: overall, by period, by kind, by context and in total."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -12,7 +12,7 @@ from earspan.assets.study import READS, Study, first_day
 from earspan.measures.breadth import Measure
 from earspan.measures.channel_gap import Gap
 from earspan.measures.contrasts import Comparison, Contrast, contrasts
-from earspan.measures.log import Grain, Log, Periods
+from earspan.measures.log import Grain, Log, Periods, Windows
 from earspan.sql import writing
 from earspan.sql.database import scalar
 from earspan.sql.tables.channels import (
@@ -33,7 +33,7 @@ def _write(build: Build) -> None:
         return
     study, settings = Study(build), build.settings.comparisons
     possible = contrasts(study.contexts)
-    compare = partial(_compare, possible, study.measures, study.is_short, settings.min_streams)
+    compare = partial(_compare, possible, study.measures, study.windows, settings.min_streams)
     shards = study.map_logs(compare, "comparing channels") if possible else []
     listeners = {
         grain: pd.concat(by_grain[grain] for by_grain, _ in shards)
@@ -50,14 +50,14 @@ def _write(build: Build) -> None:
 
 
 def _compare(
-    possible: list[Contrast], measures: list[Measure], is_short: bool, min_streams: int, log: Log
+    possible: list[Contrast], measures: list[Measure], windows: Windows, min_streams: int, log: Log
 ) -> tuple[dict[Grain, pd.DataFrame], list[pd.DataFrame]]:
     """Who listened in each period, and the users of each measure and contrast."""
-    logs = {True: log.as_one_month(), False: log}
-    found = []
+    found, whole = [], windows.cut(log)
     for measure in measures:
-        comparison = cache(lambda whole, m=measure: Comparison(logs[whole], m, min_streams))
-        found += [comparison(is_short and c.grain == "all").users(c) for c in possible]
+        overall = Comparison(whole, measure, min_streams)
+        by_period = Comparison(log, measure, min_streams) if windows.is_short else overall
+        found += [(overall if c.grain == "all" else by_period).users(c) for c in possible]
     by_grain = {grain: Periods(log, grain) for grain in {contrast.grain for contrast in possible}}
     listeners = {
         grain: pd.DataFrame({"user": own.user, "period": own.period})

@@ -17,10 +17,11 @@ from earspan.measures.breadth import Measure, tag_measure
 from earspan.measures.collective import Pool, partition
 from earspan.measures.collective_ratios import Matched, matched_slices
 from earspan.measures.hill import profile_orders
+from earspan.measures.log import Windows
 from earspan.measures.slices import Slice, cut
 from earspan.measures.walk import TagWalk
 from earspan.sql import files, writing
-from earspan.sql.database import records
+from earspan.sql.database import records, scalar
 from earspan.sql.tables.collective import COLLECTIVE_DIVERSITY
 
 
@@ -35,7 +36,7 @@ def _write(build: Build) -> None:
     # An undated log with one channel has no other slice.
     if len(shards.months) or (shards.contexts["channel"] != "unknown").any():
         fewest = build.settings.comparisons.min_streams
-        work = partial(_pool_shard, walk, tag_measure(walk), orders, fewest)
+        work = partial(_pool_shard, walk, tag_measure(walk), shards.windows, orders, fewest)
         for more_pools, more_matched in shards.map(work, "pooling listeners"):
             _add(pools, more_pools)
             _add(matched, more_matched)
@@ -52,14 +53,14 @@ def _add(totals: dict[Slice, Any], more: dict[Slice, Any]) -> None:
 
 
 def _pool_shard(
-    walk: TagWalk, tags: Measure, orders: Floats, fewest: int, file: Path
+    walk: TagWalk, tags: Measure, windows: Windows, orders: Floats, fewest: int, file: Path
 ) -> tuple[dict[Slice, Pool], dict[Slice, Matched]]:
     """For every slice but the whole listening, which `Profiles` has."""
     log = read_log(file)
     tagged = log.on(tags.scorable)
     slices = ((part, rows) for part, rows in cut(tagged.month, tagged.side) if part != Slice())
     pools = {part: Pool.of(tagged.rows(rows), walk, orders) for part, rows in slices}
-    return pools, matched_slices(log, tags, fewest)
+    return pools, matched_slices(log, windows, tags, fewest)
 
 
 def _user_side(
@@ -69,7 +70,7 @@ def _user_side(
     if matched and (ratios := _individual_ratio(build, part, matched)):
         ratios |= matched.gamma_ratio().named("gamma_ratio")
         columns |= {
-            name: np.where(orders == 2, value or np.nan, np.nan) for name, value in ratios.items()
+            name: np.where(orders == 2, np.float64(value), np.nan) for name, value in ratios.items()
         }
     return pd.DataFrame({"side": "user", **part.labels(), **columns})
 
@@ -78,6 +79,13 @@ def _individual_ratio(build: Build, part: Slice, matched: Matched) -> dict[str, 
     if part.channel == "programmed":
         query = files.query("study/channel_ratio")
         return next(iter(records(build.db, query, part.labels()["first_day"])), None)
+    # The days of a part of a month lie closer together, and so share more of their moods.
+    complete = (
+        "SELECT count(*) FROM periods WHERE grain = 'month' AND complete AND first_day IN (?, ?)"
+    )
+    months = (Slice("month", part.start - back).labels()["first_day"] for back in (0, 1))
+    if part.grain == "month" and scalar(build.db, complete, *months) < 2:
+        return None
     ratio = matched.individual_ratio()
     if len(matched.users) < build.settings.comparisons.min_users or np.isnan(ratio.value):
         return None
@@ -95,6 +103,6 @@ def _reached(per_play: Floats, file: Path) -> Floats:
     return np.asarray(walks.plays_of(per_play, file)[1] @ per_play)
 
 
-_READS = (*graph.CHECKED_READS, "tag_profiles", "channel_contrasts")
+_READS = (*graph.CHECKED_READS, "tag_profiles", "channel_contrasts", "periods")
 
 GROUPS = {"walks": (Step((COLLECTIVE_DIVERSITY,), _write, reads=_READS),)}

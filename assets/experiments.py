@@ -105,9 +105,9 @@ def _compare_arms(
             {arm: arms[arm] for arm in (control, treatment)}, intended, MISMATCH_BELOW
         ):
             withheld.append(
-                f"The arms are not of their intended sizes ({control} {len(arms[control]):,}, "
-                f"{treatment} {len(arms[treatment]):,}), so they are not compared. List every "
-                "assigned user, those who never listened too, or set experiments.allocation."
+                f"One arm seems to have lost users, so {treatment} ({_size(arms[treatment])}) is "
+                f"not compared with {control} ({_size(arms[control])}). List every assigned user, "
+                "or give their intended sizes in experiments.allocation."
             )
         elif experiments.same_time_p(arms[treatment], arms[control]) < MISMATCH_BELOW:
             withheld.append(
@@ -121,6 +121,10 @@ def _compare_arms(
             writing.append(build.db, EXPERIMENT_EFFECTS, found.assign(**pair))
             writing.append(build.db, EXPERIMENT_SEGMENT_GAPS, gaps.assign(**pair))
     return withheld
+
+
+def _size(arm: pd.DataFrame) -> str:
+    return f"{len(arm):,} users, {(arm['streams'] == 0).sum():,} of whom never listened"
 
 
 _READS = (ASSIGNMENTS.name, "tag_vocabulary", "item_tags", *cut_off.READS)

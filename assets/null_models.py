@@ -13,9 +13,10 @@ from earspan.assets.step import Build, Step
 from earspan.measures.arrays import Floats, Integers
 from earspan.measures.crowd import Crowd
 from earspan.measures.listeners import by_user
+from earspan.measures.log import Windows
 from earspan.measures.narrowness import narrowness, without_taste
 from earspan.measures.null_models import MODELS, same_object, with_null_models
-from earspan.measures.taste import Taste
+from earspan.measures.taste import Taste, beyond_runs
 from earspan.measures.walk import TagWalk
 from earspan.sql import writing
 from earspan.sql.tables.null_models import NARROWNESS, TAG_NULL_MODELS, USER_NULL_MODELS
@@ -44,21 +45,26 @@ def _write(build: Build) -> None:
 
 
 def _measure(shards: Shards, walk: TagWalk) -> tuple[pd.DataFrame, Floats]:
-    taste, crowd, frames = Taste(walk.item_to_tag), Crowd({}), []
-    work = partial(_measure_shard, walk, taste, shards.is_short)
-    for part, users in shards.map(work, "fitting null models"):
-        crowd += part
+    taste, on_days, on_weeks, frames = Taste(walk.item_to_tag), Crowd({}), Crowd({}), []
+    work = partial(_measure_shard, walk, taste, shards.windows)
+    for days, weeks, users in shards.map(work, "fitting null models"):
+        on_days, on_weeks = on_days + days, on_weeks + weeks
         frames.append(users)
-    return pd.concat(frames), taste.factors(crowd)
+    users, factors = pd.concat(frames), taste.factors(on_days, on_weeks)
+    return (users, factors) if shards.windows.mostly_dated else beyond_runs(users, factors)
 
 
 def _measure_shard(
-    walk: TagWalk, taste: Taste, is_short: bool, file: Path
-) -> tuple[Crowd, pd.DataFrame]:
+    walk: TagWalk, taste: Taste, windows: Windows, file: Path
+) -> tuple[Crowd, Crowd, pd.DataFrame]:
     log = read_log(file).on(walk.tagged > 0)
-    crowd, users = taste.of_shard(log.as_one_month() if is_short else log)
+    on_days, on_weeks, users = taste.of_shard(windows.cut(log))
     _, plays = by_user(log.user, log.item, log.plays, len(walk.tagged))
-    return crowd, users.assign(same=same_object(plays, walk), links=np.diff(plays.indptr))
+    return (
+        on_days,
+        on_weeks,
+        users.assign(same=same_object(plays, walk), links=np.diff(plays.indptr)),
+    )
 
 
 def _write_tags(build: Build, walk: TagWalk, tags: pd.DataFrame, links: Integers) -> None:

@@ -15,8 +15,9 @@ from earspan.assets.graph import Result
 from earspan.assets.shard_files import sort_shard
 from earspan.assets.step import Build
 from earspan.measures.arrays import Integers
+from earspan.measures.log import Windows
 from earspan.sql import files
-from earspan.sql.database import literal, scalar
+from earspan.sql.database import literal, one_row
 
 SHORT_LOG_DAYS = 42
 # Temporary tables that are stored with the shards, and the column that each is sorted by.
@@ -78,10 +79,13 @@ class Shards:
         return int(pq.read_metadata(self.folder / "item_index.parquet").num_rows)
 
     @cached_property
-    def is_short(self) -> bool:
-        """Whether the log is one window for pair sums, in place of its months."""
-        span = scalar(self.build.db, "SELECT max(played_on) - min(played_on) + 1 FROM interactions")
-        return bool(span and span < SHORT_LOG_DAYS)
+    def windows(self) -> Windows:
+        days, dated_share = one_row(
+            self.build.db,
+            "SELECT max(played_on) - min(played_on) + 1, "
+            "sum(if(played_on IS NULL, 0, plays)) / sum(plays) FROM interactions",
+        )
+        return Windows(bool(days and days < SHORT_LOG_DAYS), (dated_share or 0) >= 1 / 2)
 
     @cached_property
     def contexts(self) -> pd.DataFrame:

@@ -30,7 +30,7 @@ class Study:
         catalogue = walks.catalogue(shards)
         measures = breadth_measures(catalogue.weights, catalogue.space)
         self.measures = [measure for measure in measures if measure.scorable.any()]
-        self.is_short, self.named = shards.is_short, shards.named
+        self.windows, self.named = shards.windows, shards.named
         self.segments = segments.Segments(build)
         complete = "SELECT grain, first_day FROM periods WHERE complete"
         self._complete = set(build.db.execute(complete).fetchall())

@@ -1,6 +1,6 @@
 """The two measures of breadth that comparisons use: by vectors and by tags."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,8 +17,6 @@ from earspan.measures.walk import ItemTotals, TagWalk
 
 # A high GS-score is narrow.
 BREADTH_SIGN = {"gs_score": -1, "herfindahl": 1}
-# A difference in coverage of about a point.
-FEW_UNSEEN_PAIRS = 0.02
 
 
 @dataclass(frozen=True)
@@ -73,29 +71,13 @@ def breadth_ratio(measure: str, baseline: Floats, compared: Floats) -> Estimate:
     return ratio_of_means(baseline, compared)
 
 
-def coverage_could_explain(
-    gap: Estimate, concentrations: Sequence[float], coverages: Sequence[float]
-) -> bool:
-    """Whether the streams that one slice lacks, beyond the other, could make or hide this gap.
-
-    Their pairs are taken to be anything from wholly unlike to twice as alike as the others.
-    """
-    fewer = int(np.argmin(coverages))
-    unseen_pairs = 1 - (coverages[fewer] / max(coverages)) ** 2
-    doubt, margin = unseen_pairs * abs(concentrations[fewer]), np.nan_to_num(gap.high - gap.value)
-    return bool(
-        unseen_pairs > FEW_UNSEEN_PAIRS and doubt > max(abs(gap.value) - margin, margin / 2)
-    )
-
-
 def concentrations(log: Log, measure: Measure) -> pd.DataFrame:
     """By user with a scorable stream: `streams`, `days`, and `concentration` across days.
 
     The last is the mean over the user's months, each weighing its days less one.
     """
     months = Periods(log.on(measure.scorable), "month", with_undated=True)
-    own = months.log
-    days = Blocks(months.unit_of_row, own.listening_days(), own.item, own.plays, len(months))
+    days = Blocks.of_days(months)
     users, user = np.unique(months.user, return_inverse=True)
     monthly = days.sums(measure.vectors).across().mean()
     columns = {

@@ -3,14 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from earspan.measures import doubts
 from earspan.measures.arrays import Floats
-from earspan.measures.breadth import BREADTH_SIGN, as_score, breadth_ratio, coverage_could_explain
+from earspan.measures.breadth import BREADTH_SIGN, as_score, breadth_ratio
 from earspan.measures.comparisons import UNDEFINED, is_greater, mean_difference, share_greater
 from earspan.measures.contrasts import SIDES
 from earspan.measures.ranks import quantile_groups
-
-# A bias from the timing of days is negligible below these shares of the gap and of its margin.
-OF_GAP, OF_MARGIN = 0.05, 0.125
 
 
 class Gap:
@@ -26,9 +24,7 @@ class Gap:
         self._whole = _sides(self.users, f"{self._basis}_{{}}")
         self._sampled = _sides(self.users, f"{self._basis}_{{}}_sample")
         self._raw = [BREADTH_SIGN[measure] * side for side in _sides(self.users, "raw_{}")]
-        self.withheld = len(self.users) > 0 and coverage_could_explain(
-            mean_difference(*self._whole), [side.mean() for side in self._whole], self._coverage
-        )
+        self.withheld = self._doubt() if len(self.users) else None
 
     def summary(self) -> dict[str, object]:
         within = _sides(self._listeners.dropna(subset="sessions_baseline"), "sessions_{}")
@@ -46,6 +42,7 @@ class Gap:
             "raw_gap": mean_difference(*self._raw).value,
             "raw_share": share_greater(*self._raw).value,
             "sampling": self._sampling(),
+            "withheld": self.withheld,
         }
         for name, estimate in estimates.items():
             row |= (UNDEFINED if self.withheld else estimate).named(name)
@@ -87,6 +84,19 @@ class Gap:
             cells.append(counts.assign(measure=self._measure, basis=basis))
         return pd.concat(cells)
 
+    def _doubt(self) -> str | None:
+        first, second = self._whole
+        gap, means = mean_difference(first, second), [first.mean(), second.mean()]
+        if doubts.coverage_could_explain(gap, means, self._coverage):
+            return "coverage"
+        if self._basis == "weeks" and doubts.could_undo(
+            doubts.TIMING_DOUBT * _timing_bias(self._listeners, "weeks"), gap
+        ):
+            return "timing"
+        streams = _sides(self.users, "{}_streams")
+        undated = self.users["dated"].mean() < 1 / 2
+        return "runs" if undated and doubts.runs_could_explain(first - second, *streams) else None
+
     def _sampling(self) -> str:
         if self._basis == "weeks":
             return "days a week apart"
@@ -99,10 +109,10 @@ def _sides(users: pd.DataFrame, column: str) -> list[Floats]:
 
 
 def _timing_matters(listeners: pd.DataFrame) -> bool:
-    """Where moods outlast a day, a slice that comes in bursts would look narrow for that alone."""
-    users, moods = listeners.dropna(subset="days_baseline"), listeners["mood"].dropna().to_numpy()
-    if len(users) < 2 or not mean_difference(moods, 0 * moods).low > 0:
-        return False
-    bias = users["nearer"].mean() * moods.sum() / listeners["mood_scale"].sum()
-    gap = mean_difference(*_sides(users, "days_{}"))
-    return bool(abs(bias) > max(OF_GAP * abs(gap.value), OF_MARGIN * (gap.high - gap.value)))
+    bias, users = _timing_bias(listeners, "days"), listeners.dropna(subset="days_baseline")
+    return abs(bias) > 0 and doubts.is_material(bias, mean_difference(*_sides(users, "days_{}")))
+
+
+def _timing_bias(listeners: pd.DataFrame, basis: str) -> float:
+    moods, scales = listeners[[f"{basis}_mood", f"{basis}_mood_scale"]].dropna().to_numpy().T
+    return doubts.timing_bias(listeners[f"{basis}_nearer"].mean(), moods, scales)

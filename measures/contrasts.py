@@ -87,7 +87,8 @@ class Comparison:
             np.minimum(first, second - shared * first) >= self._min_streams
             for first, second in (streams, scorable)
         )
-        for side, contexts in zip(SIDES, both, strict=True):
+        for side, contexts, count in zip(SIDES, both, scorable, strict=True):
+            columns[f"{side}_streams"] = count
             columns[f"raw_{side}"] = self._raw(contexts, contrast.grain)
         users = pd.DataFrame({name: np.where(scored, own, np.nan) for name, own in columns.items()})
         for side, coverage in zip(SIDES, ratio(scorable, streams), strict=True):
@@ -133,12 +134,7 @@ class Comparison:
                     f"{name}_{side}": (weight, own),
                     f"{name}_{side}_sample": (weight, sample),
                 }
-
+            means[f"{name}_nearer"] = weight, theirs.share_near - ours.share_near
+            sums[f"{name}_mood"], sums[f"{name}_mood_scale"] = ours.mood_terms + theirs.mood_terms
         means["dated"] = weight, 1.0 * (self._months.period != UNDATED)
-        means["nearer"] = weight, second.days.share_near - first.days.share_near
-        # The terms of a regression that tells how much more alike near days are than far ones.
-        for days in (first.days, second.days):
-            far = np.where(np.isnan(days.mood), 0, 1 - days.share_near)
-            for name, term in (("mood", np.nan_to_num(days.mood)), ("mood_scale", far)):
-                sums[name] = sums.get(name, 0) + days.likeness.weight * far * term
         return means, sums

@@ -43,6 +43,11 @@ class Crowd:
             months[month] = shares + more_shares, terms + more_terms
         return type(self)(months)
 
+    @property
+    def size(self) -> float:
+        """In users' months."""
+        return sum(float(terms[:, 0].sum()) for _, terms in self.months.values())
+
     def only(self, wanted: Container[int]) -> Self:
         return type(self)({month: sums for month, sums in self.months.items() if month in wanted})
 

@@ -7,9 +7,8 @@ import pandas as pd
 from scipy import stats
 
 from earspan.measures.arrays import ratio
-from earspan.measures.breadth import coverage_could_explain
 from earspan.measures.comparisons import UNDEFINED, Estimate
-from earspan.measures.experiment_breadth import COLUMNS
+from earspan.measures.experiment_breadth import COLUMNS, coverages, why_withheld, with_repeats_alike
 from earspan.measures.lift import Arm, Means, adjusted_means, gap_between, thinning_weights
 
 SEGMENTS = ("all", "generalists", "specialists")
@@ -20,7 +19,6 @@ NEEDS = {
     "diversity": ("active_days", 2),
     "tag_diversity": ("active_days", 2),
 }
-COVERED = dict(COLUMNS.values())
 # Arms that differ by less than this share of their time in the experiment are still compared.
 NEGLIGIBLE_SHIFT = 0.01
 WEAK_MISMATCH_BELOW = 0.05
@@ -79,7 +77,7 @@ def effects(treatment: pd.DataFrame, control: pd.DataFrame, min_users: int) -> I
     """For each segment and metric that has enough users in both arms."""
     arms = [
         arm.assign(listened=arm["streams"] > 0, pre_listened=arm["pre_streams"] > 0)
-        for arm in (treatment, control)
+        for arm in with_repeats_alike([treatment, control])
     ]
     for segment in SEGMENTS:
         groups = [arm if segment == "all" else arm[arm["segment"] == segment] for arm in arms]
@@ -110,11 +108,9 @@ def _effect(groups: Sequence[pd.DataFrame], metric: str) -> Row | None:
     treatment, control = _measured(groups, metric)
     plain, adjusted = Means.of(treatment, control), adjusted_means(treatment, control)
     left = ratio(sum(adjusted.variances), sum(plain.variances)) if adjusted else np.nan
-    coverages, withheld = [np.nan, np.nan], False
-    if metric in COVERED:
-        coverages = [(group[COVERED[metric]] / group["streams"]).mean() for group in groups]
-        concentrations = [1 - plain.treatment, 1 - plain.control]
-        withheld = coverage_could_explain(plain.difference(), concentrations, coverages)
+    covered, withheld = [np.nan, np.nan], None
+    if metric in dict(COLUMNS.values()):
+        covered, withheld = coverages(groups, metric), why_withheld(groups, metric, plain)
     if metric == "tag_diversity":
         if not (effective := plain.as_effective_numbers()):
             return None
@@ -132,8 +128,9 @@ def _effect(groups: Sequence[pd.DataFrame], metric: str) -> Row | None:
         "control_mean": plain.control,
         "treatment_users": len(treatment.values),
         "control_users": len(control.values),
-        "treatment_coverage": coverages[0],
-        "control_coverage": coverages[1],
+        "treatment_coverage": covered[0],
+        "control_coverage": covered[1],
+        "withheld": withheld,
     }
 
 

@@ -54,6 +54,20 @@ class Log:
         return np.where(self.day == began + 1, began, self.day)
 
 
+@dataclass(frozen=True)
+class Windows:
+    """What pair sums take as a month and a day, which depends on the whole log."""
+
+    is_short: bool = False
+    mostly_dated: bool = True
+
+    def cut(self, log: Log) -> Log:
+        if self.mostly_dated:
+            # Stray undated streams may be from one sitting, so no pair of them is across days.
+            log = replace(log, day=np.maximum(log.day, 0))
+        return log.as_one_month() if self.is_short else log
+
+
 class Periods:
     """A unit is one user's listening in one period. Units are sorted by user and period."""
 

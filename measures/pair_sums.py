@@ -18,9 +18,10 @@ from earspan.measures.arrays import (
     Matrix,
     ratio,
     run_starts,
+    summed_runs,
     with_values,
 )
-from earspan.measures.log import UNDATED
+from earspan.measures.log import UNDATED, Periods
 from earspan.measures.pair_loops import dense_products, sparse_products
 from earspan.measures.walk_loops import Links
 
@@ -74,6 +75,20 @@ class Blocks:
         self.dated = self.label != UNDATED
         self.streams = self.by_unit(self.size)
         self.count = self.by_unit(np.where(self.dated, 1, self.size))
+
+    @classmethod
+    def of_days(cls, periods: Periods, rows: NDArray[np.bool_] | slice = slice(None)) -> Self:
+        log = periods.log
+        columns = periods.unit_of_row, log.listening_days(), log.item, log.plays
+        unit, day, item, plays = (column[rows] for column in columns)
+        return cls(unit, day, item, plays, len(periods))
+
+    def item_shares(self, items: int) -> Matrix:
+        """Units by items."""
+        starts = self.starts[np.searchsorted(self.unit, np.arange(self._units + 1))]
+        return summed_runs(
+            starts, self.item, self.plays / self.streams.repeat(np.diff(starts)), items
+        )
 
     def by_unit(self, of_blocks: Floats) -> Floats:
         return np.bincount(self.unit, of_blocks, self._units).astype(np.float64)

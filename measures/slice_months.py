@@ -40,37 +40,52 @@ class Likeness(NamedTuple):
 
 
 class Days:
-    """Pairs of streams from different ones of these days."""
+    """Pairs of streams from different ones of these days. Those under `near` apart are near."""
 
-    def __init__(self, days: Blocks, measure: Measure, seeds: Integers) -> None:
-        self._days, self._seeds = days, seeds
-        sums = days.sums(measure.vectors)
+    def __init__(self, days: Blocks, measure: Measure, seeds: Integers, near: int = WEEK) -> None:
+        self._days, self._seeds, self._near = days, seeds, near
+        self.sums = days.sums(measure.vectors)
         repeats = days.sums(measure.repeats).across() if measure.repeats else None
-        self.likeness = _likeness(days.count - 1, sums.across(), repeats, sums)
-        key = days.unit * DAYS_PER_UNIT + days.label
-        self._week_later = np.searchsorted(key, key + WEEK)
-        # Above 0 on average if moods last longer than a day.
-        self.mood = (
-            sums.with_previous(np.diff(key, prepend=-DAYS_PER_UNIT) < WEEK).mean()
-            - self.likeness.concentration
-        )
-        so_far = days.size.cumsum()
-        near = 2 * days.by_unit(days.size * (so_far[self._week_later - 1] - so_far))
-        self.share_near = ratio(near, days.streams**2 - days.by_unit(days.size**2), 0)
+        self.likeness = _likeness(days.count - 1, self.sums.across(), repeats, self.sums)
 
     @cached_property
     def sample(self) -> DaySample:
         return DaySample(self._days, self._seeds)
 
-    def a_week_apart(self) -> Blocks:
-        """Each month's first day, the first that is a week later, and so on."""
-        days = self._days
-        kept, chosen = np.zeros(len(days.unit), np.bool_), run_starts(days.unit)[:-1]
-        while len(chosen):
-            kept[chosen] = True
-            later = self._week_later[chosen]
-            chosen = later[np.append(days.unit, -1)[later] == days.unit[chosen]]
-        return days.only(kept)
+    @cached_property
+    def share_near(self) -> Floats:
+        days, so_far = self._days, self._days.size.cumsum()
+        near = 2 * days.by_unit(days.size * (so_far[_first_after(days, self._near) - 1] - so_far))
+        return ratio(near, days.streams**2 - days.by_unit(days.size**2), 0)
+
+    @cached_property
+    def mood_terms(self) -> Floats:
+        """The two sums of a regression that tells how much more alike near days are than far."""
+        follows = np.diff(_keys(self._days), prepend=-DAYS_PER_UNIT) < self._near
+        excess = self.sums.with_previous(follows).mean() - self.likeness.concentration
+        far = np.where(np.isnan(excess), 0, 1 - self.share_near)
+        return np.array([np.nan_to_num(excess), far]) * far * self.likeness.weight
+
+
+def a_week_apart(days: Blocks) -> Blocks:
+    """Each month's first day, the first that is a week later, and so on."""
+    week_later = _first_after(days, WEEK)
+    kept, chosen = np.zeros(len(days.unit), np.bool_), run_starts(days.unit)[:-1]
+    while len(chosen):
+        kept[chosen] = True
+        later = week_later[chosen]
+        chosen = later[np.append(days.unit, -1)[later] == days.unit[chosen]]
+    return days.only(kept)
+
+
+def _keys(days: Blocks) -> Integers:
+    return days.unit * DAYS_PER_UNIT + days.label
+
+
+def _first_after(days: Blocks, lag: int) -> Integers:
+    """For each day: the first block that is so many days later, or of the next unit."""
+    keys = _keys(days)
+    return np.searchsorted(keys, keys + lag)
 
 
 class SliceMonths:
@@ -88,7 +103,7 @@ class SliceMonths:
         seeds = months.user_seed
         self.scorable_streams = days.streams
         self.days = Days(days, measure, seeds)
-        self.weeks = Days(self.days.a_week_apart(), measure, seeds)
+        self.weeks = Days(a_week_apart(days), measure, seeds, near=2 * WEEK)
         with_pairs = sessions.by_unit(1.0 * (sessions.dated & (sessions.size > 1)))
         sums = sessions.sums(measure.vectors)
         repeats = sessions.sums(measure.repeats).within() if measure.repeats else None

@@ -12,7 +12,7 @@ from earspan.answers.verdict import (
     interval,
     poorly_covered,
     too_few,
-    unequally_covered,
+    withheld,
 )
 from earspan.sql.database import Connection, one_row, records, scalar
 
@@ -50,8 +50,8 @@ def _evidence(row: dict[str, Any], fewest: int) -> Evidence:
     measure, users, ratio = row["measure"], row["users"], estimate_in(row, "breadth_ratio")
     coverages = {channel: row[f"{channel}_coverage"] for channel in ("organic", "programmed")}
     doubt = too_few(users, fewest) or poorly_covered(measure, coverages.values())
-    if doubt or row["gap"] is None:
-        return Evidence(measure, users, doubt=doubt or unequally_covered(measure, coverages))
+    if doubt := doubt or withheld(measure, row["withheld"], coverages):
+        return Evidence(measure, users, doubt=doubt)
     share = row["share_organic_broader"]
     broader = "organic" if share >= 0.5 else "programmed"
     size = f"{users:,}, and {row['users_left_out']:,} left out"

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
-import numpy as np
-
 from earspan.answers.verdict import (
     BY,
     Answer,
@@ -14,14 +12,11 @@ from earspan.answers.verdict import (
     estimate_in,
     interval,
     poorly_covered,
-    unequally_covered,
+    withheld,
 )
-from earspan.measures.arrays import ROUNDING
-from earspan.measures.comparisons import Z_95
 from earspan.sql.database import Connection, records, scalar
 
 READS = ("dataset", "experiments", "experiment_effects")
-ARMS = ("treatment", "control")
 MEASURES = {"tag_diversity": "herfindahl", "diversity": "gs_score"}
 UNITS = {"tag_diversity": "the effective number of tags", "diversity": "breadth"}
 TOO_FEW_DAYS = "too few users of an arm have scorable streams on two days of the experiment"
@@ -62,7 +57,7 @@ def answers(db: Connection) -> Iterator[Answer]:
             yield _question("experiment_streams", "streams", pair).answer(streams, subject)
             if scorable:
                 measured = (by_metric[metric] for metric in MEASURES if metric in by_metric)
-                found = [_breadth(row, by_metric["streams"]) for row in measured]
+                found = [_breadth(row) for row in measured]
                 question = _question("experiment_breadth", "the breadth of listening", pair)
                 yield question.answer(found or missing, subject)
 
@@ -78,30 +73,10 @@ def _streams(row: dict[str, Any]) -> Evidence:
     return _evidence(row, None, "streams per assigned user change", None)
 
 
-def _breadth(row: dict[str, Any], assigned: dict[str, Any]) -> Evidence:
+def _breadth(row: dict[str, Any]) -> Evidence:
     measure = MEASURES[row["metric"]]
-    coverages = {row[arm]: row[f"{arm}_coverage"] for arm in ARMS}
-    doubt = poorly_covered(measure, coverages.values())
-    if not doubt and row["difference"] is None:
-        doubt = unequally_covered(measure, coverages)
-    doubt = doubt or _who_listened(row, assigned)
+    coverages = {row[arm]: row[f"{arm}_coverage"] for arm in ("treatment", "control")}
+    doubt = poorly_covered(measure, coverages.values()) or withheld(
+        measure, row["withheld"], coverages
+    )
     return _evidence(row, measure, f"{BY[measure]}, {UNITS[row['metric']]} changes", doubt)
-
-
-def _who_listened(row: dict[str, Any], assigned: dict[str, Any]) -> str | None:
-    """A treatment that wakes one kind of listener moves the mean, though nobody's taste changes.
-
-    The further users of an arm are taken to be anything up to three times as narrow as the others.
-    """
-    sizes = np.array([assigned[f"{arm}_users"] for arm in ARMS])
-    shares = [row[f"{arm}_users"] for arm in ARMS] / sizes
-    error = np.sqrt((shares * (1 - shares) / sizes).sum())
-    further, lift = 2 * np.ptp(shares) / shares.max(), estimate_in(row, "lift")
-    if row["metric"] == "diversity":
-        further *= abs(1 / max(row["control_mean"], ROUNDING) - 1)
-    if np.ptp(shares) > Z_95 * error and 0 < max(lift.low, -lift.high) < further:
-        return (
-            f"breadth is known for {shares[0]:.0%} of {row['treatment']} but {shares[1]:.0%} of "
-            f"{row['control']}, and who listened could explain the difference"
-        )
-    return None

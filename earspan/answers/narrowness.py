@@ -25,7 +25,14 @@ TASTE = Question(
         "cannot_tell": "These data cannot tell whether listeners have tastes of their own.",
     },
 )
-NO_PAIRS = "it takes several users who play different tagged items on two days of one month"
+NO_PAIRS = (
+    "it takes several users who play different tagged items on two days of one month or, without "
+    "times, more likeness than the songs of one sitting could give"
+)
+FEW_VOLUMES = (
+    "it takes 50 users of differing volume with two days in one month or, without times, no sign "
+    "that the songs of one sitting bend the curve"
+)
 LEVELS_OFF = (
     "Tag diversity levels off or falls among heavier listeners, more than sampling explains"
 )
@@ -61,16 +68,15 @@ def answers(db: Connection) -> Iterator[Answer]:
 
 def _taste(row: dict[str, Any], doubt: str | None) -> Evidence:
     factor = estimate_in(row, "size_fair_factor")
-    finding = (
-        f"across days, they are {factor.value:.2f} times as broad by tags as all of them together "
-        + interval(factor, ".2f", row["users"])
+    finding = f"each is {factor.value:.2f} times as broad by tags as all together " + interval(
+        factor, ".2f", row["users"]
     )
     return Evidence("herfindahl", row["users"], factor, finding, doubt)
 
 
 def _saturation(row: dict[str, Any], doubt: str | None) -> Answer:
     if doubt or row["verdict"] not in SATURATION:
-        reason = doubt or "it takes 50 users of differing volume, with two days in one month"
+        reason = doubt or FEW_VOLUMES
         sentence = f"These data cannot tell whether breadth levels off with volume: {reason}."
         return Answer("saturation", None, "cannot_tell", sentence)
     verdict, sentence = SATURATION[row["verdict"]]

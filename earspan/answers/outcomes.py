@@ -70,7 +70,7 @@ def _evidence(row: Row, cohort: Row) -> Evidence:
         f"{interval(points, '+.1f', size)}, {_base_rate(row, cohort)}"
     )
     doubt = poorly_covered(row["measure"], [row["coverage"]])
-    return Evidence(row["measure"], row["users"], points, finding, doubt)
+    return Evidence(row["measure"], row["users"], effect, finding, doubt)
 
 
 def _base_rate(row: Row, cohort: Row) -> str:

@@ -112,8 +112,17 @@ def poorly_covered(measure: str, coverages: Iterable[float | None]) -> str | Non
     return f"{BY[measure].removeprefix('by ')} cover only {int(100 * least)}% of these streams"
 
 
-def unequally_covered(measure: str, coverages: Mapping[str, float]) -> str:
+def withheld(measure: str, cause: str | None, coverages: Mapping[str, float]) -> str | None:
+    """A table's column of this name, in words."""
     shares = " but ".join(f"{share:.0%} of {name}" for name, share in coverages.items())
-    return (
-        f"{BY[measure].removeprefix('by ')} cover {shares}, which could make or hide a difference"
-    )
+    reasons = {
+        "coverage": f"{BY[measure].removeprefix('by ')} cover {shares}, which could make or hide "
+        "a difference",
+        "timing": "one side's days lie closer together, and moods that last could explain the "
+        "difference",
+        "selection": "one arm has more users with a breadth, and who listened could explain the "
+        "difference",
+        "runs": "the streams have no times, and songs heard in one sitting could explain the "
+        "difference",
+    }
+    return reasons[cause] if cause else None

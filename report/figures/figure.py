@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from scipy.stats import spearmanr
 
+from earspan.answers.verdict import LEAST_COVERAGE
 from earspan.report.figures.charts import Rows, Spec, column, distinct, whole_spec
 from earspan.sql import files
 from earspan.sql.database import Connection, literal, records, scalar
@@ -41,7 +42,7 @@ class Figure:
     draw: Callable[[Rows], Drawing | None]
     # In sql/queries/report/, if not `name`. Its column `users` says how many a row stands for.
     query: str | None = None
-    # The query's variables, besides the settings.
+    # The query's variables, besides the settings and least_coverage.
     variables: Mapping[str, object] = field(default_factory=dict)
 
     @property
@@ -78,8 +79,8 @@ class Figure:
         return re.sub(r"getvariable\('(\w+)'\)", lambda name: self._value(db, name[1]), query)
 
     def _value(self, db: Connection, variable: str) -> str:
-        if variable in self.variables:
-            return _in_sql(self.variables[variable])
+        if variable in (own := {"least_coverage": LEAST_COVERAGE, **self.variables}):
+            return _in_sql(own[variable])
         return _in_sql(scalar(db, f"SELECT getvariable('{variable}')"))
 
 

@@ -1,6 +1,5 @@
 """One person's listening."""
 
-from earspan.answers.verdict import LEAST_COVERAGE
 from earspan.report.figures import charts as c
 from earspan.report.figures.charts import Rows, Spec
 from earspan.report.figures.figure import Drawing, Figure, rank_correlation
@@ -135,20 +134,17 @@ SAMPLES = (
     "Each value is the mean over samples of {diversity_sample_size} streams, drawn in whole "
     "sessions, so listening more does not by itself look broader."
 )
-COVERED = {"least_coverage": LEAST_COVERAGE}
 YEARS = Figure(
     "listener_years",
     "Breadth over the years, at equal sample size",
     f"{SAMPLES} A hollow point is an incomplete year.",
     _years,
-    variables=COVERED,
 )
 MONTHS = Figure(
     "listener_months",
     "Breadth month by month",
     f"{SAMPLES} A month with fewer streams has no point.",
     _months,
-    variables=COVERED,
 )
 DISCOVERY = Figure(
     "listener_discovery",
@@ -164,7 +160,6 @@ WITH_DISCOVERY = Figure(
     "Each point is a month. Repeats narrow a sample by definition, so expect some slope.",
     _with_discovery,
     "listener_months",
-    COVERED,
 )
 TOP_ARTISTS = Figure(
     "listener_top_artists",

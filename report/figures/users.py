@@ -1,6 +1,5 @@
 """How breadth is spread over users."""
 
-from earspan.answers.verdict import LEAST_COVERAGE
 from earspan.report.figures import charts as c
 from earspan.report.figures.charts import Rows, Spec
 from earspan.report.figures.figure import Drawing, Figure
@@ -17,10 +16,7 @@ TAILS = (
     "bar pools small bins, at their mean height. The outermost 0.5% of users at each end count in "
     "the end bars."
 )
-BY_TAGS, BY_VECTORS = (
-    {"coverage": column, "least_coverage": LEAST_COVERAGE}
-    for column in ("tag_coverage", "vector_coverage")
-)
+BY_TAGS, BY_VECTORS = ({"coverage": column} for column in ("tag_coverage", "vector_coverage"))
 
 
 def _histogram(title: str | None, axis: str, measure: str) -> Spec:

@@ -103,16 +103,20 @@ def _comparison(first: str, second: str, share: str) -> tuple[Column, ...]:
             "What pairs of streams are drawn from. Without times, each stream is a day.",
             *("days", "days a week apart", "single streams", "both"),
         ),
+        g.text(
+            "withheld",
+            "What else could explain the gap, so that its estimates are NULL.",
+            *("coverage", "timing", "runs"),
+        ).optional(),
     )
 
 
-_WITHHELD = "Estimates are NULL where unequal coverage could make or hide a gap."
 _RULES = tuple(map(inside_interval, ("gap", "breadth_ratio", "session_ratio")))
 
 CHANNEL_GAP = Table(
     "channel_gap",
     "measure",
-    f"Organic against programmed listening. A share of one half is no gap. {_WITHHELD}",
+    "Organic against programmed listening. A share of one half is no gap.",
     (MEASURE, *_comparison(*CHANNELS, share="share_organic_broader")),
     key=("measure",),
     rules=(
@@ -137,7 +141,7 @@ CHANNEL_GAP = Table(
 CHANNEL_CONTRASTS = Table(
     "channel_contrasts",
     "segment, measure, pair of slices and period",
-    f"Two slices of each user's listening, compared as in channel_gap. {_WITHHELD}",
+    "Two slices of each user's listening, compared as in channel_gap.",
     (
         *SEGMENT,
         MEASURE,

@@ -168,8 +168,7 @@ EXPERIMENT_EFFECTS = Table(
         METRIC,
         *_estimate(
             "lift",
-            "treatment_mean / control_mean - 1. NULL if that mean is 0, or if unequal coverage "
-            "could make or hide a difference.",
+            "treatment_mean / control_mean - 1. NULL if that mean is 0, or if it is withheld.",
             -1,
         ),
         *_estimate("adjusted_lift", "The lift, less what the days before predict.", -1),
@@ -193,6 +192,11 @@ EXPERIMENT_EFFECTS = Table(
             ).optional()
             for arm in ("treatment", "control")
         ),
+        g.text(
+            "withheld",
+            "For diversity: what else could explain the difference, whose estimates are NULL.",
+            *("coverage", "timing", "selection"),
+        ).optional(),
     ),
     key=(*_PAIR_KEY, "segment", "metric"),
     references={"experiment": "experiments"},

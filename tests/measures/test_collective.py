@@ -7,6 +7,7 @@ from earspan.measures.agreement import agreement
 from earspan.measures.breadth import tag_measure
 from earspan.measures.collective_ratios import matched_slices
 from earspan.measures.hill import profile_orders
+from earspan.measures.log import Windows
 from earspan.measures.slices import Slice
 from tests.measures.graphs import log_of, walk_over
 
@@ -32,7 +33,9 @@ def compared(seed, second_style):
     log = log_of(user.repeat(4), style.repeat(4), day.repeat(4))
     # In two shards, which must add up.
     first, second = (
-        matched_slices(log.rows(rows), tag_measure(WALK), min_streams=10)[Slice("month", 1)]
+        matched_slices(log.rows(rows), Windows(), tag_measure(WALK), min_streams=10)[
+            Slice("month", 1)
+        ]
         for rows in (log.user < 30, log.user >= 30)
     )
     matched = first + second
@@ -61,3 +64,11 @@ def test_agreement_finds_related_measures_and_no_others():
     assert list(found.index) == [("a", "b"), ("a", "c"), ("b", "c")]
     assert (found.members["a", "b"], found.spearman["a", "b"]) == ((first < 0.9).sum(), -1)
     assert found.spearman_low["a", "c"] < 0 < found.spearman_high["a", "c"]
+
+
+def test_songs_with_more_tags_do_not_make_everyone_together_broader():
+    # Everyone plays one song in January, with one tag, and another in February, with four.
+    tags = tag_measure(walk_over(np.array([[1, 0, 0, 0, 0], [0, 1, 1, 1, 1]])))
+    log = log_of(np.arange(30).repeat(4), np.tile([0, 0, 1, 1], 30), np.tile([1, 2, 40, 41], 30))
+    matched = matched_slices(log, Windows(), tags, min_streams=2)[Slice("month", 1)]
+    assert (matched.individual_ratio().value, matched.gamma_ratio().value) == pytest.approx((1, 1))

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from earspan.measures.crowd import Crowd
 from earspan.measures.narrowness import narrowness, without_taste
 from earspan.measures.null_models import same_object, with_null_models
 from earspan.measures.taste import Taste
@@ -23,10 +24,10 @@ DRAWS = 4000
 def with_taste(plays, weights):
     walk, (user, item) = walk_over(weights, plays), plays.nonzero()
     taste = Taste(walk.item_to_tag)
-    crowd, users = taste.of_shard(log_of(user, item, plays=plays[user, item]))
+    *crowds, users = taste.of_shard(log_of(user, item, plays=plays[user, item]))
     columns, audience = walk.users(sparse(plays))
     users = users.assign(**columns, same=same_object(sparse(plays), walk))
-    factor = taste.factors(crowd)
+    factor = taste.factors(*crowds)
     users["without_taste"] = without_taste(users, factor[-1])
     tags = pd.DataFrame(walk.tags(audience)).assign(same=walk.same_link_of_tags())
     return (
@@ -164,8 +165,8 @@ def test_taste_matches_its_definition():
                 (apart * other_item).sum() / apart.sum() * np.average(overlap, weights=pairs)
             )
     taste = Taste(walk_over(weights).item_to_tag)
-    (first, _), (second, _) = (taste.of_shard(log.rows(r)) for r in (log.user < 2, log.user >= 2))
-    assert taste.factors(first + second)[-1] == pytest.approx(expected / own)
+    (first, *_), (second, *_) = (taste.of_shard(log.rows(r)) for r in (log.user < 2, log.user >= 2))
+    assert taste.factors(first + second, Crowd({}))[-1] == pytest.approx(expected / own)
 
 
 def test_intervals_are_as_wide_as_the_spread_between_samples_of_users():

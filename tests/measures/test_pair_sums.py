@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from earspan.measures.breadth import breadth_measures, coverage_could_explain
+from earspan.measures.breadth import breadth_measures
 from earspan.measures.channel_gap import Gap
 from earspan.measures.comparisons import Estimate, mean_difference, ratio_of_means
 from earspan.measures.contrasts import Comparison, Contrast
 from earspan.measures.day_samples import DaySample
+from earspan.measures.doubts import coverage_could_explain
 from earspan.measures.log import UNDATED
 from earspan.measures.pair_sums import Blocks, Vectors
 from earspan.measures.space import Space

@@ -40,7 +40,7 @@ def test_every_analysis_is_available_and_the_findings_say_they_are_simulated(stu
         (said,) = (
             " ".join(lines) for title, lines in findings(db).items() if "Findings (s" in title
         )
-    assert all(words in said for words in ("Churn is less", "who broadened", "the total"))
+    assert all(words in said for words in ("Churn is less", "who broadened", "within a session"))
 
 
 @pytest.mark.parametrize("measure", ["gs_score", "item_entropy", "item_gini"])

@@ -83,7 +83,9 @@ def _lose_half(rng: np.random.Generator, files: dict, programmed: np.ndarray) ->
 def _play_hits(rng: np.random.Generator, files: dict, programmed: np.ndarray) -> None:
     """Programming has the first half of each style's songs, with four times the tags."""
     half, song = CATALOGUE.songs_per_style // 2, files["events"]["item_id"]
-    files["events"]["item_id"] = (2 * (song // (2 * half)) + ~programmed) * half + song % half
+    files["events"]["item_id"] = (2 * (song // (2 * half)) + ~programmed) * half + rng.integers(
+        half, size=len(song)
+    )
     files["item_tags"] = CATALOGUE.tags(rng, np.tile([8, 2], sim.STYLES).repeat(half))
 
 
@@ -98,6 +100,11 @@ def _cross_midnight(rng: np.random.Generator, files: dict, programmed: np.ndarra
 def _count_plays(rng: np.random.Generator, files: dict, programmed: np.ndarray) -> None:
     counts = files["events"].value_counts(["user_id", "item_id", "context"])
     files["events"] = counts.reset_index(name="plays")
+
+
+def _lose_first_times(rng: np.random.Generator, files: dict, programmed: np.ndarray) -> None:
+    played_at = files["events"]["played_at"]
+    files["events"]["played_at"] = played_at.where(played_at > sim.moment(DAYS // 8))
 
 
 def changing_taste(
@@ -183,6 +190,14 @@ WORLDS = (
         "runs past midnight", _changed(_cross_midnight, organic_switch=1, programmed_switch=0.1)
     ),
     _world("undated counts", _changed(_count_plays, organic_switch=1, programmed_switch=1)),
+    _world(
+        "undated counts, radio keeps a style",
+        _changed(_count_plays, organic_switch=1, programmed_switch=0.1),
+    ),
+    _world(
+        "an eighth is undated, radio keeps a style",
+        _changed(_lose_first_times, organic_switch=1, programmed_switch=0.1),
+    ),
     _world("taste drifts, radio comes late", late_radio),
     _world("moods of a day, radio in bursts", partial(changing_taste, lasts=1, burst=4)),
     _world("moods of a week, radio by the week", partial(changing_taste, lasts=7, burst=7)),
@@ -194,6 +209,7 @@ WORLDS = (
         "faint moods of a week, radio by the week",
         partial(changing_taste, lasts=7, burst=7, sway=0.2),
     ),
+    _world("moods and bursts of a fortnight", partial(changing_taste, lasts=14, burst=14)),
     _world("a coin labels sessions, trained vectors", trained),
     _world("radio brings unseen songs, trained vectors", partial(trained, discovery=0.4), "higher"),
     _world("radio narrows by 40%", partial(narrower, narrowing=0.4), "lower", probes=_TRUE_RATIO),

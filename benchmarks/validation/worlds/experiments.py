@@ -31,6 +31,10 @@ class Design:
     # The share of the treatment's users who never listened that the file lacks.
     lost: float = 0
     given_vectors: bool = True
+    # The treatment plays songs of the same styles that have more tags.
+    hits: bool = False
+    # Moods last a week, and the treatment does all its listening in the first.
+    bursts: bool = False
 
 
 def experiment(rng: np.random.Generator, design: Design) -> Simulated:
@@ -40,16 +44,32 @@ def experiment(rng: np.random.Generator, design: Design) -> Simulated:
     before = sim.streams(rng, rng.poisson(rate * START), 0, START)
     responds = ((taste**2).sum(axis=1) > 0.25) | (not design.only_specialists)
     more = 1 + design.more_sessions * treated * responds
-    during = sim.streams(rng, rng.poisson(rate * more * (END - START)), START, END)
+    during = sim.streams(
+        rng,
+        rng.poisson(rate * more * (END - START)),
+        START,
+        START + 7 if design.bursts else END,
+    )
+    later = (during["day"] - START) * (design.bursts & ~treated[during["user"]])
+    during = during.assign(
+        day=during["day"] + later, second=during["second"] + later * sim.SECONDS_PER_DAY
+    )
     heard = pd.concat([before, during.assign(session=during["session"] + 10**7)], ignore_index=True)
     user = heard["user"].to_numpy()
     moved = treated[user] & (heard["day"].to_numpy() >= START)
-    luck = np.where(moved, rng.random(len(user)), 1)
-    style = np.where(
-        luck < design.narrowing, taste.argmax(axis=1)[user], sim.styles(rng, heard, taste)
+    mood = np.eye(sim.STYLES)[sim.draw(rng, taste.repeat(6, axis=0))] * design.bursts
+    moody = (taste.repeat(6, axis=0) + mood) / (1 + design.bursts)
+    usual = sim.styles(
+        rng, heard, moody, row=6 * user + (heard["day"].to_numpy() - START + 21) // 7
     )
+    luck = np.where(moved, rng.random(len(user)), 1)
+    style = np.where(luck < design.narrowing, taste.argmax(axis=1)[user], usual)
     new = CATALOGUE.songs(rng, rng.integers(sim.STYLES, size=len(user)), NEW_SONGS, 0) + OLD_SONGS
     song = np.where(luck < design.discovery, new, CATALOGUE.songs(rng, style, OLD_SONGS))
+    tags_per_song, half = np.full(len(CATALOGUE.styles), 4), CATALOGUE.songs_per_style // 2
+    if design.hits:
+        song = (2 * (song // (2 * half)) + ~moved) * half + rng.integers(half, size=len(song))
+        tags_per_song = np.tile([8, 2], sim.STYLES).repeat(half)
     assignments = pd.DataFrame(
         {
             "experiment": "trial",
@@ -63,7 +83,7 @@ def experiment(rng: np.random.Generator, design: Design) -> Simulated:
     skipped = rng.random(len(user)) < rng.beta(2, 8, users)[user]
     files = {
         "events": sim.events(heard, song, skipped=skipped),
-        "item_tags": CATALOGUE.tags(rng),
+        "item_tags": CATALOGUE.tags(rng, tags_per_song),
         "assignments": assignments[~lost],
     }
     if design.given_vectors:
@@ -83,7 +103,7 @@ def _world(
     simulate: Callable[[np.random.Generator], Simulated] = partial(experiment, design=design)
     adjusted = _lifts("segment = 'all' AND metric = 'streams'").replace("lift", "adjusted_lift")
     # Sessions that fall on one time merge, which takes a little from a planted lift.
-    of_streams = None if design.more_sessions else 0
+    of_streams = None if design.more_sessions or design.bursts else 0
     of_breadth = "segment = 'all' AND metric " + (
         "= 'tag_diversity'" if breadth else "LIKE '%diversity'"
     )
@@ -114,6 +134,8 @@ WORLDS = (
     ),
     _world("one arm lost its non-listeners", users=1200, sessions=3, spread=1, lost=1),
     _world("one arm lost its few non-listeners", users=1200, sessions=6, spread=0.7, lost=1),
+    _world("the treatment plays hits with more tags", sessions=16, hits=True),
+    _world("moods of a week, the treatment in a burst", sessions=16, bursts=True),
     _world("twice the sessions, the same taste", "higher", more_sessions=1),
     _world(
         "only specialists listen more",

@@ -45,6 +45,20 @@ def on_repeat(rng: np.random.Generator) -> Simulated:
     return Simulated(files | {"events": links.assign(plays=rng.geometric(0.2, len(links)))})
 
 
+def undated_runs(rng: np.random.Generator) -> Simulated:
+    files = dict(identical(rng, switch=0.2).files)
+    return Simulated(files | {"events": files["events"].drop(columns="played_at")})
+
+
+def moods(rng: np.random.Generator) -> Simulated:
+    """Identical users, each with a style of the week that comes from the shared taste."""
+    heard, weeks = sim.streams(rng, sim.session_counts(rng, USERS, 25), 0, DAYS), DAYS // 7 + 1
+    favoured = np.eye(sim.STYLES)[rng.choice(sim.STYLES, USERS * weeks, p=POPULARITY)]
+    row = (heard["user"] * weeks + heard["day"] // 7).to_numpy()
+    style = sim.styles(rng, heard, 0.7 * POPULARITY + 0.3 * favoured, row=row)
+    return Simulated(_files(rng, heard, style))
+
+
 def own_tastes(rng: np.random.Generator, knee: float | None = None) -> Simulated:
     """With a knee, breadth grows with a user's sessions up to that many."""
     sessions = sim.session_counts(rng, USERS, 20, spread=1.1) + 2
@@ -70,6 +84,8 @@ WORLDS = (
     _world("identical users, sessions keep a style", partial(identical, switch=0.2)),
     _world("identical users follow fashions", fashions),
     _world("identical users replay, undated", on_repeat),
+    _world("identical users, undated runs", undated_runs),
+    _world("identical users, moods of a week", moods),
     _world("own tastes, whatever the volume", own_tastes, "lower"),
     _world("breadth grows up to a volume", partial(own_tastes, knee=25), "lower", "lower"),
 )

@@ -5,7 +5,9 @@ WITH deciles AS (
         everyone / getvariable('comparisons_min_group_size') AS room,
         CASE WHEN room >= 150 THEN 10 WHEN room >= 20 THEN 5 ELSE 2 END AS groups
     FROM channel_joint
-    WHERE basis = 'equal_size'
+    WHERE basis = 'equal_size' AND measure IN (
+        SELECT measure FROM channel_gap
+        WHERE least(organic_coverage, programmed_coverage) >= getvariable('least_coverage'))
 )
 
 SELECT

@@ -23,6 +23,7 @@ FROM experiment_effects
 JOIN latest USING (experiment)
 WHERE metric IN ('streams', 'skips', 'diversity', 'tag_diversity')
     AND lift IS NOT NULL
+    AND coalesce(least(treatment_coverage, control_coverage), 1) >= getvariable('least_coverage')
     AND list_position(arms, control) IN (1, list_position(arms, treatment) - 1)
 ORDER BY
     first_day DESC,
