@@ -1,6 +1,6 @@
 """Organic against programmed listening: overall, by period, by kind, by context and in total."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 
@@ -39,12 +39,14 @@ def _write(build: Build) -> None:
         grain: pd.concat(by_grain[grain] for by_grain, _ in shards)
         for grain in {contrast.grain for contrast in possible if shards}
     }
+    separation = scalar(build.db, "SELECT coalesce(channel_separation, 0) FROM embedding_space")
     rows: list[dict[str, object]] = []
     for measure, contrast in product(study.measures, possible):
         users = pd.concat(compared.pop(0) for _, compared in shards)
-        rows += _summaries(study, contrast, measure.name, users, listeners[contrast.grain])
+        gap_of = partial(Gap, measure=measure.name, separation=separation)
+        rows += _summaries(study, contrast, gap_of, users, listeners[contrast.grain])
         if (contrast.level, contrast.grain) == ("channel", "all"):
-            _write_gap(build, study, Gap(users, measure.name), len(listeners["all"]))
+            _write_gap(build, study, gap_of(users), len(listeners["all"]))
     large = [row for row in rows if int(str(row["users"])) >= settings.min_group_size]
     writing.append(build.db, CHANNEL_CONTRASTS, pd.DataFrame(large))
 
@@ -67,7 +69,11 @@ def _compare(
 
 
 def _summaries(
-    study: Study, contrast: Contrast, measure: str, users: pd.DataFrame, listeners: pd.DataFrame
+    study: Study,
+    contrast: Contrast,
+    gap_of: Callable[[pd.DataFrame], Gap],
+    users: pd.DataFrame,
+    listeners: pd.DataFrame,
 ) -> Iterator[dict[str, object]]:
     grain = contrast.grain
     for period in np.unique(users["period"]).tolist():
@@ -80,7 +86,7 @@ def _summaries(
         everyone = listeners["user"].to_numpy()[listeners["period"] == period]
         sizes = {tuple(of.values()): len(places) for of, places in study.segments.split(everyone)}
         for segment, places in study.segments.split(own["user"].to_numpy()):
-            if len((gap := Gap(own.iloc[places], measure)).users):
+            if len((gap := gap_of(own.iloc[places])).users):
                 left_out = sizes[*segment.values()] - len(gap.users)
                 yield {**segment, **labels, **gap.summary(), "users_left_out": left_out}
 
@@ -96,4 +102,9 @@ def _write_gap(build: Build, study: Study, gap: Gap, listeners: int) -> None:
         writing.append(build.db, CHANNEL_JOINT, gap.joint_distribution())
 
 
-GROUPS = {"channels": (sql_step(CONTEXTS), Step(_TABLES, _write, reads=(*READS, CONTEXTS.name)))}
+GROUPS = {
+    "channels": (
+        sql_step(CONTEXTS),
+        Step(_TABLES, _write, reads=(*READS, CONTEXTS.name, "embedding_space")),
+    )
+}

@@ -14,7 +14,9 @@ from earspan.measures.ranks import quantile_groups
 class Gap:
     """`users` are those who are compared. Without any, there is nothing more to ask."""
 
-    def __init__(self, listeners: pd.DataFrame, measure: str) -> None:
+    def __init__(self, listeners: pd.DataFrame, measure: str, separation: float = 0) -> None:
+        """`separation` is how far an item gives away its channel, in a space from sessions."""
+        self._space_is_split = measure == "gs_score" and separation >= doubts.SPLIT_SPACE
         self._listeners, self._measure = listeners, measure
         self._basis = "weeks" if _timing_matters(listeners) else "days"
         self.users = listeners.dropna(
@@ -87,6 +89,8 @@ class Gap:
     def _doubt(self) -> str | None:
         first, second = self._whole
         gap, means = mean_difference(first, second), [first.mean(), second.mean()]
+        if self._space_is_split:
+            return "space"
         if doubts.coverage_could_explain(gap, means, self._coverage):
             return "coverage"
         if self._basis == "weeks" and doubts.could_undo(

@@ -13,6 +13,8 @@ FEW_UNSEEN_PAIRS = 0.02
 OF_GAP, OF_MARGIN = 0.05, 0.125
 # That bias is underestimated, by up to this factor, where bursts begin and end with the moods.
 TIMING_DOUBT = 4
+# From this separation on, sessions do not link the channels' songs, and the smaller looks narrow.
+SPLIT_SPACE = 0.5
 FEWEST_USERS = 20
 # In streams.
 FEW_SITTINGS = 10

@@ -85,7 +85,8 @@ class Periods:
 
     @cached_property
     def user_seed(self) -> Integers:
-        return self.log.user_seed.take(np.searchsorted(self.log.user, self.user))
+        seeds: Integers = self.log.user_seed[np.searchsorted(self.log.user, self.user)]
+        return seeds
 
     def __len__(self) -> int:
         return len(self.user)

@@ -64,7 +64,8 @@ class Days:
         follows = np.diff(_keys(self._days), prepend=-DAYS_PER_UNIT) < self._near
         excess = self.sums.with_previous(follows).mean() - self.likeness.concentration
         far = np.where(np.isnan(excess), 0, 1 - self.share_near)
-        return np.array([np.nan_to_num(excess), far]) * far * self.likeness.weight
+        weight = far * self.likeness.weight
+        return np.array([weight * np.nan_to_num(excess), weight * far])
 
 
 def a_week_apart(days: Blocks) -> Blocks:

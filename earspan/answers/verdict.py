@@ -122,6 +122,8 @@ def withheld(measure: str, cause: str | None, coverages: Mapping[str, float]) ->
         "difference",
         "selection": "one arm has more users with a breadth, and who listened could explain the "
         "difference",
+        "space": "the channels play different songs, which vectors trained on their sessions "
+        "cannot compare",
         "runs": "the streams have no times, and songs heard in one sitting could explain the "
         "difference",
     }

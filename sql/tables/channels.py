@@ -106,7 +106,7 @@ def _comparison(first: str, second: str, share: str) -> tuple[Column, ...]:
         g.text(
             "withheld",
             "What else could explain the gap, so that its estimates are NULL.",
-            *("coverage", "timing", "runs"),
+            *("coverage", "timing", "runs", "space"),
         ).optional(),
     )
 

@@ -143,7 +143,10 @@ def test_a_small_arm_is_withheld_and_the_others_are_compared(project):
 
 def test_sizes_are_checked_against_the_intended_ones(project):
     assert about(project, "planned") == (None,)
-    assert "old 6, new 206" in about(project, "lopsided")[0]
+    assert "lost users, so new (206 users" in about(project, "lopsided")[0]
+    assert rows(project, "FROM experiment_effects WHERE experiment = 'lopsided'") == []
+    verdicts = "SELECT DISTINCT verdict FROM answers WHERE subject = 'lopsided: new over old'"
+    assert rows(project, verdicts) == [("cannot_tell",)]
     failed = "SELECT check_name, observed, blocking FROM check_results WHERE NOT passed"
     assert rows(project, failed) == [("sample_ratio", 1, False)]
 

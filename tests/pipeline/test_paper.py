@@ -220,9 +220,9 @@ QUOTED = [
         "SELECT share_above_style FROM tag_kind_diversity WHERE kind = 'generic'",
     ),
     (
-        "(p = {:.3f}), but no more than small samples",
+        "(p = {:.3f}), but without times",
         "SELECT p_value FROM saturation "
-        "WHERE measure = 'herfindahl' AND verdict = 'explained by sampling'",
+        "WHERE measure = 'herfindahl' AND verdict = 'too little data'",
     ),
     (
         "Medians {:.1f}, {:.1f}, {:.1f} and {:.1f}, against",

@@ -1,6 +1,7 @@
 """The figures' numbers, against the per-user tables and the input."""
 
 import json
+import re
 import shutil
 from itertools import combinations
 
@@ -105,7 +106,8 @@ def test_the_experiments_sentence_has_the_tables_lift(crowd):
     streams = users.groupby("arm").streams.mean()
     for control, treatment in combinations(value(crowd, "SELECT arms FROM experiments"), 2):
         lift = streams[treatment] / streams[control] - 1
-        assert f"{treatment} over {control} changes streams by {lift:+.1%} (95%" in said
+        finding = re.escape(f"Streams per assigned user change by {lift:+.1%} (95%")
+        assert re.search(re.escape(f"{treatment} over {control} ") + r"[a-z ]+\. " + finding, said)
 
 
 def test_labels_never_touch():

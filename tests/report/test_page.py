@@ -32,7 +32,9 @@ def test_the_page_opens_with_the_terminals_findings(crowd):
     assert all(line in text for line in said["Not"])
     for line in said["Findings"]:
         assert line.startswith("Before trusting") or "n = " in line
-        assert "95% interval" in line or "knee" in line or "Before" in line or "flatt" in line
+        assert "95% interval" in line or any(
+            words in line for words in ("level", "Before", "within a session")
+        )
     assert all("Simulated" in spec["title"]["subtitle"] for spec in specs(crowd).values())
 
 

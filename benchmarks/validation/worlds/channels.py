@@ -15,6 +15,7 @@ CATALOGUE = sim.Catalogue()
 SHARE = "SELECT share_organic_broader, share_low, share_high FROM channel_gap"
 RATIO = "SELECT breadth_ratio, breadth_ratio_low, breadth_ratio_high FROM"
 NO_GAP = (Probe("share", SHARE, 0.5), Probe("ratio", f"{RATIO} channel_gap", 1))
+BY_TAGS = (Probe("ratio by tags", f"{RATIO} channel_gap WHERE measure = 'herfindahl'"),)
 OTHER_SLICES = (
     Probe("other slices", f"{RATIO} channel_contrasts WHERE level <> 'channel'", 1),
     Probe(
@@ -140,11 +141,17 @@ def late_radio(rng: np.random.Generator) -> Simulated:
     return Simulated(_files(rng, heard, CATALOGUE.songs(rng, style), programmed))
 
 
-def trained(rng: np.random.Generator, discovery: float = 0) -> Simulated:
-    """No vectors are given. Users replay favourites, and programming may add songs of its own."""
+def trained(
+    rng: np.random.Generator, discovery: float = 0, runs: bool = False, apart: bool = False
+) -> Simulated:
+    """No vectors are given. Users replay favourites, and programming may add songs of its own.
+
+    With `runs`, only programming keeps a style. With `apart`, it plays other songs of the styles.
+    """
     heard = _heard(rng, sessions=16)
     user, programmed = heard["user"].to_numpy(), heard["luck"].to_numpy() < 0.3
-    style = sim.styles(rng, heard, sim.tastes(rng, USERS))
+    switch = np.where(programmed, 0.1, 1) if runs else 0.3
+    style = sim.styles(rng, heard, sim.tastes(rng, USERS), switch)
     favourites = CATALOGUE.songs(rng, np.tile(np.arange(sim.STYLES), (4 * USERS)), among=70)
     replayed = favourites.reshape(USERS, 4, -1)[user, rng.integers(4, size=len(user)), style]
     song = np.where(rng.random(len(user)) < 0.4, replayed, CATALOGUE.songs(rng, style, among=70))
@@ -152,6 +159,10 @@ def trained(rng: np.random.Generator, discovery: float = 0) -> Simulated:
     song = np.where(programmed & (rng.random(len(user)) < discovery), new, song)
     files = _files(rng, heard, song, programmed)
     del files["item_vectors"]
+    if apart:
+        tags = files["item_tags"]
+        files["events"]["item_id"] += 10**6 * programmed
+        files["item_tags"] = pd.concat([tags, tags.assign(item_id=tags["item_id"] + 10**6)])
     return Simulated(files)
 
 
@@ -171,11 +182,9 @@ def narrower(rng: np.random.Generator, narrowing: float) -> Simulated:
 def _world(
     name: str, simulate: Callable[..., Simulated], planted: str | None = None, **more: object
 ) -> World:
-    more.setdefault("probes", (Probe("ratio", f"{RATIO} channel_gap"),) if planted else NO_GAP)
+    more.setdefault("probes", BY_TAGS if planted else NO_GAP)
     return World(f"Channels: {name}", simulate, channels, {"programmed_breadth": planted}, **more)
 
-
-_TRUE_RATIO = (Probe("ratio by tags", f"{RATIO} channel_gap WHERE measure = 'herfindahl'"),)
 
 WORLDS = (
     _world("alike", orders, probes=(*NO_GAP, *OTHER_SLICES), also_builds=["collective_diversity"]),
@@ -211,9 +220,11 @@ WORLDS = (
     ),
     _world("moods and bursts of a fortnight", partial(changing_taste, lasts=14, burst=14)),
     _world("a coin labels sessions, trained vectors", trained),
+    _world("radio keeps a style, trained vectors", partial(trained, runs=True)),
+    _world("each channel has its own songs, trained vectors", partial(trained, apart=True)),
     _world("radio brings unseen songs, trained vectors", partial(trained, discovery=0.4), "higher"),
-    _world("radio narrows by 40%", partial(narrower, narrowing=0.4), "lower", probes=_TRUE_RATIO),
-    _world("radio narrows by 15%", partial(narrower, narrowing=0.15), "lower", probes=_TRUE_RATIO),
+    _world("radio narrows by 40%", partial(narrower, narrowing=0.4), "lower"),
+    _world("radio narrows by 15%", partial(narrower, narrowing=0.15), "lower"),
     _world(
         "radio narrows, with moods and bursts",
         partial(changing_taste, lasts=7, burst=7, narrowing=0.4),

@@ -126,7 +126,7 @@ def _world(name: str, simulate: Callable[..., Simulated], *, found: bool = False
         for outcome, (_, way) in ODDS.items()
     }
     probes = [Probe(outcome, query.format(outcome)) for outcome in ODDS]
-    return World(f"outcomes: {name}", simulate, outcomes, planted, probes)
+    return World(f"Outcomes: {name}", simulate, outcomes, planted, probes)
 
 
 WORLDS = (

@@ -9,7 +9,8 @@ UNION ALL
 SELECT
     'saturation',
     CASE WHEN NOT EXISTS (FROM saturation WHERE verdict <> 'too little data')
-        THEN coalesce(no_tags, 'Looking for a knee takes 50 users, of differing volume.')
+        THEN coalesce(no_tags, 'Looking for a knee takes 50 users of differing volume, with two days '
+            || 'in one month or, without times, no sign of runs.')
     END,
     (SELECT format('Herfindahl against volume: {}.', verdict) FROM saturation WHERE measure = 'herfindahl')
 FROM lacks
