@@ -125,7 +125,7 @@ def _world(name: str, years: Years) -> World:
         _probe("shift", "log_odds_ratio", f"{organic}'organic'", None if years.exploring else 0),
     ]
     planted = {"taste_change": "lower" if years.redrawn else None}
-    return World(f"stability: {name}", years, stability, planted, probes)
+    return World(f"Stability: {name}", years, stability, planted, probes)
 
 
 WORLDS = (
