@@ -22,7 +22,7 @@ class Gap:
         self.users = listeners.dropna(
             subset=[f"{self._basis}_baseline", "raw_baseline", "raw_compared"]
         )
-        self._coverage = [float(listeners[f"{side}_coverage"].mean()) for side in SIDES]
+        self._coverage = _sides(listeners, "{}_coverage")
         self._whole = _sides(self.users, f"{self._basis}_{{}}")
         self._sampled = _sides(self.users, f"{self._basis}_{{}}_sample")
         self._raw = [BREADTH_SIGN[measure] * side for side in _sides(self.users, "raw_{}")]
@@ -54,7 +54,7 @@ class Gap:
             means = np.array([own.mean() if len(own) else np.nan for own in concentrations])
             across_days, in_sessions = as_score(self._measure, means)
             row |= {f"{side}_mean": across_days, f"{side}_session_mean": in_sessions}
-            row[f"{side}_coverage"] = coverage
+            row[f"{side}_coverage"] = coverage.mean()
         return row
 
     def by_user(self) -> pd.DataFrame:

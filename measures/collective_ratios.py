@@ -39,8 +39,10 @@ class Matched:
         return type(self)(crowds, np.concatenate([self.users, other.users]))
 
     def individual_ratio(self) -> Estimate:
-        (before, after, _, _), means = self.users.T, self.users.mean(axis=0).tolist()
-        if coverage_could_explain(mean_difference(before, after), means[:2], means[2:]):
+        before, after, *coverages = self.users.T
+        if coverage_could_explain(
+            mean_difference(before, after), [before.mean(), after.mean()], coverages
+        ):
             return UNDEFINED
         return breadth_ratio("herfindahl", before, after)
 

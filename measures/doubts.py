@@ -9,6 +9,8 @@ from earspan.measures.comparisons import UNDEFINED, Estimate, mean_difference, w
 
 # A difference in coverage of about a point.
 FEW_UNSEEN_PAIRS = 0.02
+# In standard errors.
+BEYOND_LUCK = 3
 # A bias from the timing of days is negligible below these shares of the gap and of its margin.
 OF_GAP, OF_MARGIN = 0.05, 0.125
 # That bias is underestimated, by up to this factor, where bursts begin and end with the moods.
@@ -21,14 +23,19 @@ FEW_SITTINGS = 10
 
 
 def coverage_could_explain(
-    gap: Estimate, concentrations: Sequence[float], coverages: Sequence[float]
+    gap: Estimate, concentrations: Sequence[float], coverages: Sequence[Floats], paired: bool = True
 ) -> bool:
     """Whether the streams that one slice lacks, beyond the other, could make or hide this gap.
 
     Their pairs are taken to be anything from wholly unlike to twice as alike as the others.
+    `coverages` are by user. A difference in them that luck could give is no bias.
     """
-    fewer = int(np.argmin(coverages))
-    unseen_pairs = 1 - (coverages[fewer] / max(coverages)) ** 2
+    means = [own.mean() for own in coverages]
+    samples = [coverages[0] - coverages[1]] if paired else coverages
+    if np.ptp(means) <= BEYOND_LUCK * np.sqrt(sum(own.var() / len(own) for own in samples)):
+        return False
+    fewer = int(np.argmin(means))
+    unseen_pairs = 1 - (means[fewer] / max(means)) ** 2
     doubt, margin = unseen_pairs * abs(concentrations[fewer]), np.nan_to_num(gap.high - gap.value)
     return bool(
         unseen_pairs > FEW_UNSEEN_PAIRS and doubt > max(abs(gap.value) - margin, margin / 2)

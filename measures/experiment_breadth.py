@@ -78,15 +78,16 @@ def with_repeats_alike(arms: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
     ]
 
 
-def coverages(arms: Sequence[pd.DataFrame], metric: str) -> list[float]:
+def coverages(arms: Sequence[pd.DataFrame], metric: str) -> list[Floats]:
+    """Of each user who listened."""
     covered = dict(COLUMNS.values())[metric]
-    return [float((arm[covered] / arm["streams"]).mean()) for arm in arms]
+    return [(arm[covered] / arm["streams"]).dropna().to_numpy() for arm in arms]
 
 
 def why_withheld(arms: Sequence[pd.DataFrame], metric: str, means: Means) -> str | None:
     """What else could explain this difference between the treatment and the control."""
     gap, concentrations = means.difference(), [1 - means.treatment, 1 - means.control]
-    if doubts.coverage_could_explain(gap, concentrations, coverages(arms, metric)):
+    if doubts.coverage_could_explain(gap, concentrations, coverages(arms, metric), paired=False):
         return "coverage"
     measured = [arm.dropna(subset=metric) for arm in arms]
     moods, scales = pd.concat(measured)[[f"{metric}_mood", f"{metric}_mood_scale"]].to_numpy().T

@@ -110,7 +110,8 @@ def _effect(groups: Sequence[pd.DataFrame], metric: str) -> Row | None:
     left = ratio(sum(adjusted.variances), sum(plain.variances)) if adjusted else np.nan
     covered, withheld = [np.nan, np.nan], None
     if metric in dict(COLUMNS.values()):
-        covered, withheld = coverages(groups, metric), why_withheld(groups, metric, plain)
+        covered = [own.mean() for own in coverages(groups, metric)]
+        withheld = why_withheld(groups, metric, plain)
     if metric == "tag_diversity":
         if not (effective := plain.as_effective_numbers()):
             return None

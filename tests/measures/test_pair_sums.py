@@ -139,9 +139,13 @@ def test_a_ratio_ends_where_a_paired_test_of_the_scaled_values_turns():
         (0.2, (1, 0.6), False),
         (0.0, (0.6, 0.6), False),
         (0.0, (1, 0.995), False),
+        (0.0, ([0.9, 0.5, 0.8, 0.4], [0.5, 0.6, 0.4, 0.7]), False),
     ],
-    ids=["could hide", "could make", "survives", "equal", "nearly equal"],
+    ids=["could hide", "could make", "survives", "equal", "nearly equal", "unequal by luck"],
 )
 def test_unequal_coverage_withholds_what_it_could_explain(gap, coverages, withheld):
     estimate = Estimate(gap, gap - 0.001, gap + 0.001)
-    assert coverage_could_explain(estimate, (0.2, 0.2), coverages) == withheld
+    assert (
+        coverage_could_explain(estimate, (0.2, 0.2), [np.resize(c, 4) for c in coverages])
+        == withheld
+    )
