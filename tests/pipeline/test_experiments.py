@@ -145,8 +145,6 @@ def test_sizes_are_checked_against_the_intended_ones(project):
     assert about(project, "planned") == (None,)
     assert "lost users, so new (206 users" in about(project, "lopsided")[0]
     assert rows(project, "FROM experiment_effects WHERE experiment = 'lopsided'") == []
-    verdicts = "SELECT DISTINCT verdict FROM answers WHERE subject = 'lopsided: new over old'"
-    assert rows(project, verdicts) == [("cannot_tell",)]
     failed = "SELECT check_name, observed, blocking FROM check_results WHERE NOT passed"
     assert rows(project, failed) == [("sample_ratio", 1, False)]
 

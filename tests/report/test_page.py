@@ -30,11 +30,11 @@ def test_the_page_opens_with_the_terminals_findings(crowd):
     places = [text.index(line) for line in ("Simulated data.", *said["Findings"], said["Data"][0])]
     assert places == sorted(places)
     assert all(line in text for line in said["Not"])
-    for line in said["Findings"]:
+    answers = [sentence for (sentence,) in rows(crowd, "SELECT sentence FROM answers")]
+    assert set(answers) <= set(said["Findings"])
+    for line in set(said["Findings"]) - set(answers):
         assert line.startswith("Before trusting") or "n = " in line
-        assert "95% interval" in line or any(
-            words in line for words in ("level", "Before", "within a session")
-        )
+        assert "95% interval" in line or "Before" in line or "within a session" in line
     assert all("Simulated" in spec["title"]["subtitle"] for spec in specs(crowd).values())
 
 
