@@ -184,3 +184,19 @@ def test_sharding_changes_no_result(built_service, service, monkeypatch):
     ):
         whole, sharded = (frame(f, f"FROM {table} ORDER BY ALL") for f in (built_service, service))
         pd.testing.assert_frame_equal(whole, sharded, rtol=1e-12)
+
+
+def test_two_days_across_the_end_of_a_month_are_one_window(tmp_path):
+    events = "user_id,item_id,played_at,context\n" + "".join(
+        f"u{user},{context}{(user + song) % 3},{day} 12:{song:02}:00,{context}\n"
+        for user in range(25)
+        for day in ("2024-01-31", "2024-02-01")
+        for context in ("radio", "search")
+        for song in range(6)
+    )
+    tags = "item_id,tag\n" + "".join(f"radio{n},same\nsearch{n},tag{n}\n" for n in range(3))
+    build(project_from(tmp_path, events=events, item_tags=tags), up_to=["collective_diversity"])
+    ratios = "SELECT matched_users, individual_ratio, gamma_ratio FROM collective_diversity"
+    assert rows(tmp_path, f"{ratios} WHERE matched_users > 0") == [
+        pytest.approx((25, 1 / 3, 1 / 3))
+    ]
