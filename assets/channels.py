@@ -44,11 +44,12 @@ def _write(build: Build) -> None:
     for measure, contrast in product(study.measures, possible):
         users = pd.concat(compared.pop(0) for _, compared in shards)
         gap_of = partial(Gap, measure=measure.name, separation=separation)
-        rows += _summaries(study, contrast, gap_of, users, listeners[contrast.grain])
+        rows += _summaries(
+            study, contrast, gap_of, users, listeners[contrast.grain], settings.min_group_size
+        )
         if (contrast.level, contrast.grain) == ("channel", "all"):
             _write_gap(build, study, gap_of(users), len(listeners["all"]))
-    large = [row for row in rows if int(str(row["users"])) >= settings.min_group_size]
-    writing.append(build.db, CHANNEL_CONTRASTS, pd.DataFrame(large))
+    writing.append(build.db, CHANNEL_CONTRASTS, pd.DataFrame(rows))
 
 
 def _compare(
@@ -74,6 +75,7 @@ def _summaries(
     gap_of: Callable[[pd.DataFrame], Gap],
     users: pd.DataFrame,
     listeners: pd.DataFrame,
+    min_users: int,
 ) -> Iterator[dict[str, object]]:
     grain = contrast.grain
     for period in np.unique(users["period"]).tolist():
@@ -86,7 +88,7 @@ def _summaries(
         everyone = listeners["user"].to_numpy()[listeners["period"] == period]
         sizes = {tuple(of.values()): len(places) for of, places in study.segments.split(everyone)}
         for segment, places in study.segments.split(own["user"].to_numpy()):
-            if len((gap := gap_of(own.iloc[places])).users):
+            if len((gap := gap_of(own.iloc[places])).users) >= min_users:
                 left_out = sizes[*segment.values()] - len(gap.users)
                 yield {**segment, **labels, **gap.summary(), "users_left_out": left_out}
 

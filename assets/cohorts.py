@@ -63,7 +63,7 @@ def _score(measures: list[Measure], first: int, end: int, fewest: int, file: Pat
     found: Columns = {}
     for measure in measures:
         scorable = plays @ measure.scorable
-        across_days = concentrations(log, measure)["concentration"].reindex(users).to_numpy()
+        across_days = concentrations(log, measure).reindex(users).to_numpy()
         scores = np.where(scorable >= fewest, [measure.score(plays), across_days], np.nan)
         found.update(zip(_columns(measure), (*scores, scorable), strict=True))
     return pd.DataFrame(found, index=users)

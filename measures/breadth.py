@@ -71,18 +71,10 @@ def breadth_ratio(measure: str, baseline: Floats, compared: Floats) -> Estimate:
     return ratio_of_means(baseline, compared)
 
 
-def concentrations(log: Log, measure: Measure) -> pd.DataFrame:
-    """By user with a scorable stream: `streams`, `days`, and `concentration` across days.
-
-    The last is the mean over the user's months, each weighing its days less one.
-    """
+def concentrations(log: Log, measure: Measure) -> "pd.Series[float]":
+    """Across days, by user with a scorable stream. Each month weighs its days less one."""
     months = Periods(log.on(measure.scorable), "month", with_undated=True)
     days = Blocks.of_days(months)
     users, user = np.unique(months.user, return_inverse=True)
     monthly = days.sums(measure.vectors).across().mean()
-    columns = {
-        "streams": np.bincount(user, days.streams),
-        "days": np.bincount(user, days.count),
-        "concentration": snap(weighted_means(user, days.count - 1, monthly, len(users)), -1, 1),
-    }
-    return pd.DataFrame(columns, index=users)
+    return pd.Series(snap(weighted_means(user, days.count - 1, monthly, len(users)), -1, 1), users)

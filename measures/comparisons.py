@@ -48,14 +48,23 @@ def ratio_of_means(top: Floats, bottom: Floats) -> Estimate:
     value = float(top.mean() / bottom.mean())
     if len(top) < 2 or np.allclose(top, value * bottom, rtol=ROUNDING, atol=0):
         return Estimate(value, np.nan, np.nan)
-    means, critical = [top.mean(), bottom.mean()], special.stdtrit(len(top) - 1, 0.975) ** 2
-    (constant, cross), (_, square) = np.outer(means, means) - critical * np.cov(top, bottom) / len(
-        top
-    )
+    (of_top, shared), (_, of_bottom) = np.cov(top, bottom) / len(top)
+    low, high = fieller((top.mean(), bottom.mean()), (of_top, of_bottom), shared, len(top) - 1)
+    return Estimate(value, float(np.maximum(low, 0)), high)
+
+
+def fieller(
+    means: tuple[float, float], variances: tuple[float, float], covariance: float, freedom: float
+) -> tuple[float, float]:
+    """The ratios r at which first - r * second is just significant. NaN if unbounded."""
+    (first, second), critical = means, special.stdtrit(freedom, 0.975) ** 2
+    square = second**2 - critical * variances[1]
+    cross = first * second - critical * covariance
+    constant = first**2 - critical * variances[0]
     if square <= 0:
-        return Estimate(value, np.nan, np.nan)
+        return np.nan, np.nan
     root = np.sqrt(max(cross**2 - square * constant, 0))
-    return Estimate(value, max(0, (cross - root) / square), (cross + root) / square)
+    return (cross - root) / square, (cross + root) / square
 
 
 def is_greater(first: Floats, second: Floats) -> Floats:
@@ -94,13 +103,18 @@ def spearman(first: "Floats | Ranks", second: "Floats | Ranks") -> Estimate:
     rho, influence = rank_correlation(first, second)
     if np.isnan(rho):
         return UNDEFINED
+    return on_fishers_scale(
+        rho, influence.var() * (len(first) >= USERS_TO_SHOW_A_VARIANCE), len(first) - 3
+    )
+
+
+def on_fishers_scale(rho: float, shown_variance: float, freedom: int) -> Estimate:
+    """With Bonett and Wright's variance, or that of the users' influences if it is larger."""
     if abs(rho) > 1 - ROUNDING:
         # The interval would shrink to a point, and claim a certainty that few users cannot give.
         return Estimate(float(np.sign(rho)), np.nan, np.nan)
-    variance = 1 + rho**2 / 2
-    if len(first) >= USERS_TO_SHOW_A_VARIANCE:
-        variance = max(variance, influence.var() / (1 - rho**2) ** 2)
-    margin = Z_95 * np.sqrt(variance / (len(first) - 3))
+    variance = max(1 + rho**2 / 2, shown_variance / (1 - rho**2) ** 2)
+    margin = Z_95 * np.sqrt(variance / freedom)
     low, high = np.tanh(np.arctanh(rho) + np.array([-margin, margin]))
     return Estimate(rho, float(low), float(high))
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import optimize, special
 
 from earspan.measures.arrays import ROUNDING, Floats, Integers
-from earspan.measures.comparisons import UNDEFINED, Estimate, with_error
+from earspan.measures.comparisons import UNDEFINED, Estimate, fieller, with_error
 
 # One extreme user would otherwise set the slope, and be adjusted to no error at all.
 COVARIATE_CAP = 0.99
@@ -104,15 +104,10 @@ class Means:
         )
 
     def _ratios(self, errors: _Errors) -> tuple[float, float]:
-        """The ratios r at which treatment - r * control is just significant. NaN if unbounded."""
-        critical = special.stdtrit(self._freedom, 0.975) ** 2
-        square = self.control**2 - critical * (errors.control + errors.shared)
-        cross = self.treatment * self.control - critical * errors.shared
-        constant = self.treatment**2 - critical * (errors.treatment + errors.shared)
-        if square <= 0 or self.treatment == 0:
+        if self.treatment == 0:
             return np.nan, np.nan
-        root = np.sqrt(max(cross**2 - square * constant, 0))
-        return (cross - root) / square, (cross + root) / square
+        variances = errors.treatment + errors.shared, errors.control + errors.shared
+        return fieller((self.treatment, self.control), variances, errors.shared, self._freedom)
 
 
 def adjusted_means(treatment: Arm, control: Arm) -> Means | None:

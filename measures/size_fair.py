@@ -33,9 +33,7 @@ def pair_means(log: Log, measure: Measure) -> pd.DataFrame:
     users = pd.DataFrame({name: snap(own, -1, 1) for name, own in columns.items()}, index=log.users)
     # Undated streams are each a day and a session, so the two means are one.
     dated = (log.day != UNDATED).any()
-    across_days = (
-        concentrations(log, measure)["concentration"] if dated else users["across_sessions"]
-    )
+    across_days = concentrations(log, measure) if dated else users["across_sessions"]
     return users.assign(sessions=sessions.count, across_days=across_days)
 
 

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from earspan.measures.arrays import ROUNDING, Floats, Matrix, ratio, with_values
-from earspan.measures.comparisons import UNDEFINED, Z_95, Estimate, Ranks, spearman
+from earspan.measures.comparisons import (
+    UNDEFINED,
+    Estimate,
+    Ranks,
+    on_fishers_scale,
+    spearman,
+)
 
 # With fewer items, every score mostly counts them. With fewer users, no correlation says much.
 FEWEST_ITEMS, FEWEST_USERS = 10, 10
@@ -46,10 +52,5 @@ def partial_spearman(first: Floats, second: Floats, *given: Floats) -> Estimate:
         return UNDEFINED
     u, v = (left / left.std(axis=0)).T
     rho = float((u * v).mean())
-    if abs(rho) > 1 - ROUNDING:
-        return Estimate(float(np.sign(rho)), np.nan, np.nan)
-    # As for the plain correlation: the usual variance, or the one that the data show if larger.
-    shown = (u * v - rho * (u**2 + v**2) / 2).var() / (1 - rho**2) ** 2
-    margin = Z_95 * np.sqrt(max(1 + rho**2 / 2, shown) / (len(first) - 3 - len(given)))
-    low, high = np.tanh(np.arctanh(rho) + np.array([-margin, margin]))
-    return Estimate(rho, float(low), float(high))
+    influence = u * v - rho * (u**2 + v**2) / 2
+    return on_fishers_scale(rho, influence.var(), len(first) - 3 - len(given))

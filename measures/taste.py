@@ -33,17 +33,17 @@ class Taste:
         and `meeting_apart` the share that is so and meets on a tag. `own_overlap` is the chance
         that such a pair of one month meets.
         """
-        months = Periods(log, "month", with_undated=True)
+        months, overall = Periods(log, "month", with_undated=True), Periods(log, "all")
         days = Blocks.of_days(months)
         monthly = whole = self._pairs(days)
-        if len(months) > len(log.users):
-            whole = self._pairs(Blocks.of_days(Periods(log, "all")))
+        if len(months) > len(overall):
+            whole = self._pairs(Blocks.of_days(overall))
         by_user = monthly.groupby(months.user).sum()
         users = whole[["apart", "meeting_apart"]].div(whole["streams"] ** 2, axis=0)
         users = users.set_axis(log.users).assign(
             own_overlap=ratio(by_user["meeting_apart"], by_user["apart"]),
             streams=by_user["streams"],
-            group=Periods(log, "all").user_seed % GROUPS,
+            group=overall.user_seed % GROUPS,
         )
         on_days, on_weeks = self._crowd(months, days, monthly), Crowd({})
         if (log.month != UNDATED).any():
