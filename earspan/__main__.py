@@ -1,5 +1,5 @@
 """`python -m earspan` is the `earspan` command."""
 
-from earspan.orchestration.cli import main
+from earspan.cli.main import main
 
 main()

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from earspan.orchestration.day_range import known_days
 from earspan.orchestration.definitions import definitions
-from earspan.orchestration.scaffold import ensure_demo
 from earspan.project import PROJECT_VARIABLE, Project
+from earspan.scaffold import ensure_demo
 
 _folder = os.environ.get(PROJECT_VARIABLE)
 _project = Project.open(_folder) if _folder else ensure_demo(Path("demo"))

@@ -7,8 +7,8 @@ from filelock import FileLock
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
-from earspan.orchestration.cli import main
-from earspan.orchestration.scaffold import ensure_demo
+from earspan.cli.main import main
+from earspan.scaffold import ensure_demo
 from tests.support import build, simulated_project, unavailable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -15,8 +15,8 @@ from earspan.assets import runner
 from earspan.assets.publishing import publish_results
 from earspan.assets.registry import STEPS, TABLES
 from earspan.assets.step import Build, Window
-from earspan.orchestration.scaffold import init_project
 from earspan.project import Project
+from earspan.scaffold import init_project
 from earspan.settings import Settings
 from earspan.settings.file import from_assignments
 from earspan.sources.inputs import INPUTS

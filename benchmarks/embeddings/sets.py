@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from earspan.orchestration.scaffold import init_project
+from earspan.scaffold import init_project
 
 HETREC, RADIO = "hetrec2011-lastfm-2k", "Yes.com radio"
 

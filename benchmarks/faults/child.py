@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from earspan.orchestration.cli import main
+from earspan.cli.main import main
 
 SECONDS_TO_FINISH = 900
 

@@ -16,8 +16,8 @@ from earspan import connect
 from earspan.assets.registry import TABLES
 from earspan.orchestration.instance import open_instance
 from earspan.orchestration.launch import run_project
-from earspan.orchestration.scaffold import init_project
 from earspan.project import Project
+from earspan.scaffold import init_project
 from earspan.sources import arrivals
 from earspan.sources.simulation.files import write_simulation
 from earspan.sources.simulation.service import Service

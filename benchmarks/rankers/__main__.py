@@ -13,7 +13,7 @@ from benchmarks.rankers.yardsticks import yardsticks
 from earspan.assets import holdout, rankers
 from earspan.assets.step import Build
 from earspan.measures.rankers.evaluation import SEGMENTS
-from earspan.orchestration.scaffold import init_project
+from earspan.scaffold import init_project
 from earspan.sources.staging import Staging
 from earspan.sql.working import open_working_database
 from tests.support import build, quiet

@@ -13,8 +13,10 @@ USERS, ITEMS, TAGS = 1_019_190, 234_379, 1000
 LINKS_PER_USER, TAGS_PER_PLAYED_ITEM = 35.9, 23
 STYLES, DIMENSIONS, ITEMS_PER_ARTIST = 50, 40, 10
 USERS_AT_A_TIME = 50_000
-CONTEXTS = ("library", "search", "radio", "editorial_playlist")
-STREAMS_PER_SESSION = 10
+CONTEXTS = ("library", "search", "own_playlist", "radio", "autoplay", "editorial_playlist")
+STREAMS_PER_SESSION, FAVOURITES, REPEATS = 10, 60, 0.4
+# Every so many-th song is released during the log, in one of so many months.
+NEW_RELEASE, RELEASE_MONTHS = 5, 37
 
 
 @dataclass(frozen=True)
@@ -73,24 +75,28 @@ def _writer(file: Path, schema: pa.Schema) -> arrow_csv.CSVWriter:
 _UNQUOTED = arrow_csv.WriteOptions(quoting_style="none", quoting_header="none")
 
 
-def _write_catalogue(folder: Path, items: int) -> pa.Array:
+def _write_tags(folder: Path, items: int) -> pa.Array:
     folder.mkdir(parents=True)
     item_ids = _ids("item", range(items), 18)
     item, tag, strength = edges(items)
     names = pa.array(f"tag {number}" for number in range(TAGS))
     tags = {"item_id": item_ids.take(item), "tag": names.take(tag), "strength": strength}
+    arrow_csv.write_csv(pa.table(tags), folder / "item_tags.csv", _UNQUOTED)
+    return item_ids
+
+
+def _write_vectors(folder: Path, item_ids: pa.Array) -> None:
     rng = np.random.default_rng(3)
-    centres = rng.normal(size=(STYLES, DIMENSIONS))[np.arange(items) % STYLES]
+    centres = rng.normal(size=(STYLES, DIMENSIONS))[np.arange(len(item_ids)) % STYLES]
     values = (centres + rng.normal(size=centres.shape)).round(4)
     vectors = {"item_id": item_ids} | {f"v{axis}": column for axis, column in enumerate(values.T)}
-    for name, columns in (("item_tags", tags), ("item_vectors", vectors)):
-        arrow_csv.write_csv(pa.table(columns), folder / f"{name}.csv", _UNQUOTED)
-    return item_ids
+    arrow_csv.write_csv(pa.table(vectors), folder / "item_vectors.csv", _UNQUOTED)
 
 
 def write_play_counts(folder: Path, shape: Shape) -> int:
     """Undated events with tags and vectors. Returns the number of links."""
-    item_ids, written = _write_catalogue(folder, shape.items), 0
+    item_ids, written = _write_tags(folder, shape.items), 0
+    _write_vectors(folder, item_ids)
     schema = pa.schema({"user_id": pa.string(), "item_id": pa.string(), "plays": pa.int64()})
     with _writer(folder / "events.csv", schema) as writer:
         for first in range(0, shape.users, USERS_AT_A_TIME):
@@ -103,19 +109,29 @@ def write_play_counts(folder: Path, shape: Shape) -> int:
 
 
 class Log:
-    """Dated streams in sessions, with contexts and artists: one file for each month."""
+    """Dated streams in sessions, with contexts, repeats, artists and new releases."""
 
-    def __init__(self, folder: Path, shape: Shape, events_per_month: int) -> None:
+    def __init__(
+        self, folder: Path, shape: Shape, events_per_month: int, *, vectors: bool = False
+    ) -> None:
         self._folder, self._shape, self._events = folder, shape, events_per_month
-        self._item_ids = _write_catalogue(folder, shape.items)
+        self._item_ids = _write_tags(folder, shape.items)
+        if vectors:
+            _write_vectors(folder, self._item_ids)
         self._user_ids = _ids("user", range(shape.users), 40)
-        activity = np.random.default_rng(4).lognormal(0, 1, shape.users)
+        rng = np.random.default_rng(4)
+        activity = rng.lognormal(0, 1, shape.users)
         self._activity = activity / activity.sum()
+        styles = np.arange(shape.users).repeat(FAVOURITES) % STYLES
+        self._favourites = _liked(rng, shape.items, styles).reshape(shape.users, FAVOURITES)
+        is_new = rng.integers(NEW_RELEASE, size=shape.items) == 0
+        self._released = np.where(is_new, rng.integers(RELEASE_MONTHS, size=shape.items), 0)
         artists = [f"artist {item // ITEMS_PER_ARTIST}" for item in range(shape.items)]
         items = pa.table({"item_id": self._item_ids, "artist": artists})
         arrow_csv.write_csv(items, folder / "items.csv", _UNQUOTED)
 
-    def write_month(self, number: int) -> None:
+    def write_month(self, number: int, first_day: int = 1, last_day: int = 31) -> None:
+        """A file of these days of the month."""
         rng = np.random.default_rng([5, number])
         month = np.datetime64("2021-01") + number
         start, end = (np.datetime64(m, "s").astype(np.int64) for m in (month, month + 1))
@@ -124,15 +140,24 @@ class Log:
         place = np.arange(self._events) - np.searchsorted(session, session)
         time = np.minimum(rng.integers(start, end, sessions)[session] + 200 * place, end - 1)
         user = rng.choice(self._shape.users, sessions, p=self._activity)[session]
+        item = np.where(
+            rng.random(self._events) < REPEATS,
+            self._favourites[user, _popular(rng, FAVOURITES, self._events)],
+            _liked(rng, self._shape.items, user % STYLES),
+        )
+        while (early := self._released[item] > number).any():
+            item[early] = _liked(rng, self._shape.items, user[early] % STYLES)
         events = {
             "user_id": self._user_ids.take(user),
-            "item_id": self._item_ids.take(_liked(rng, self._shape.items, user % STYLES)),
+            "item_id": self._item_ids.take(item),
             "played_at": time.astype("M8[s]"),
             "ms_played": rng.integers(1000, 200_000, self._events),
             "context": pa.array(CONTEXTS).take(rng.integers(len(CONTEXTS), size=sessions)[session]),
         }
-        in_order = pa.table(events).take(np.argsort(time, kind="stable"))
-        arrow_csv.write_csv(in_order, self._folder / f"events_{month}.csv", _UNQUOTED)
+        order = np.argsort(time, kind="stable")
+        day = (time[order] - start) // 86_400 + 1
+        rows = pa.table(events).take(order[(day >= first_day) & (day <= last_day)])
+        arrow_csv.write_csv(rows, self._folder / f"events_{month}-{first_day:02}.csv", _UNQUOTED)
 
 
 def write_playlists(folder: Path, items: int, playlists: int, length: int = 30) -> int:

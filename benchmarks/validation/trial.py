@@ -13,7 +13,7 @@ from earspan.answers.verdict import Answer
 from earspan.assets.registry import STEPS
 from earspan.assets.runner import run_step
 from earspan.assets.step import Build, Step
-from earspan.orchestration.scaffold import init_project
+from earspan.scaffold import init_project
 from earspan.sources.staging import Staging
 from earspan.sql.working import open_working_database
 

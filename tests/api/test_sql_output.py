@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from earspan.orchestration.sql_shell import Format, run_query
+from earspan.cli.sql_shell import Format, run_query
 from earspan.sql.database import new_session
 
 

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 import pytest
 
 from earspan import EarspanError, connect
-from earspan.orchestration.sql_catalog import Catalog
-from earspan.orchestration.sql_prompt import split_statements
+from earspan.cli.sql_catalog import Catalog
+from earspan.cli.sql_prompt import split_statements
 
 
 @pytest.mark.parametrize(

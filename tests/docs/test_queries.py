@@ -3,7 +3,7 @@ import re
 import pytest
 
 from earspan import connect
-from earspan.orchestration.sql_prompt import split_statements
+from earspan.cli.sql_prompt import split_statements
 from tests.support import CHECKOUT
 
 

@@ -14,7 +14,7 @@ EVENTS = "user_id,item_id\nu,a\n"
 
 
 def test_help_imports_no_heavy_library():
-    script = "import sys, earspan.orchestration.cli; print(*sys.modules)"
+    script = "import sys, earspan.cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"dagster", "gensim", "great_expectations", "numba"} & set(loaded)
 

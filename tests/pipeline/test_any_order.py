@@ -12,7 +12,7 @@ import pytest
 from earspan import EarspanError
 from earspan.assets.registry import STEPS
 from earspan.assets.step import Window
-from earspan.orchestration.scaffold import init_project
+from earspan.scaffold import init_project
 from earspan.sources.simulation.files import write_simulation
 from earspan.sources.simulation.service import Service
 from earspan.sql.database import attach, new_session

@@ -9,8 +9,8 @@ import pytest
 
 from earspan import EarspanError, connect
 from earspan.answers import outcomes
-from earspan.orchestration.scaffold import init_project
 from earspan.project import Project
+from earspan.scaffold import init_project
 from earspan.sql.working import open_working_database
 from tests.support import (
     build,

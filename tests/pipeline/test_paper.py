@@ -10,8 +10,8 @@ import pytest
 from earspan.assets import graph
 from earspan.assets.registry import GROUP_OF, STEPS
 from earspan.measures.hill import NAMED_ORDERS
-from earspan.orchestration.scaffold import init_project
 from earspan.project import Project
+from earspan.scaffold import init_project
 from earspan.sql.working import open_working_database
 from tests.support import (
     CHECKOUT,

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.embeddings.neighbours import tag_overlap
-from earspan.orchestration.scaffold import init_project
+from earspan.scaffold import init_project
 from tests.support import build, change_setting, earspan, frame, rows, shared, value
 
 ORDERS = ["richness", "shannon", "herfindahl", "berger_parker"]

@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 
 from earspan import EarspanError, connect
-from earspan.orchestration.scaffold import init_project
 from earspan.report.findings import findings
+from earspan.scaffold import init_project
 from tests.support import build, project_from, rows, shared, value, write_files
 
 LOG = """user,artist,track,played_at,plays

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pandas as pd
 
-from earspan.orchestration.scaffold import init_project
+from earspan.scaffold import init_project
 from earspan.sources.simulation.files import write_simulation
 from earspan.sources.simulation.service import Service
 from tests.sources.export_fixtures import save, stream

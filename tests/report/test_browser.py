@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from earspan.orchestration.scaffold import init_project
 from earspan.report.figures.catalogue import OF_MANY
+from earspan.scaffold import init_project
 from tests.report.projects import HOSTILE, page_file, specs
 from tests.support import build, shared
 

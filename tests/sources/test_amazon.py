@@ -6,7 +6,7 @@ import json
 import pytest
 
 from earspan import EarspanError
-from earspan.orchestration.scaffold import init_project
+from earspan.scaffold import init_project
 from earspan.sources.tables.loose_records import LITERAL_CHARACTERS, loose_records
 from tests.support import build, inspected, rows, shared, staged, write_files
 

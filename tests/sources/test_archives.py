@@ -6,8 +6,8 @@ import zipfile
 import pytest
 
 from earspan import EarspanError
-from earspan.orchestration.scaffold import init_project
 from earspan.project import Project
+from earspan.scaffold import init_project
 from earspan.sources import archives, limits
 from earspan.sources.paths import without_account_names
 from earspan.sources.staging import Staging

@@ -11,7 +11,7 @@ from filelock import FileLock
 from typer.testing import CliRunner
 
 from earspan import EarspanError
-from earspan.orchestration import download_command
+from earspan.cli import download as download_command
 from earspan.sources.datasets.downloads import Download
 from earspan.sources.datasets.fetching import fetch_all
 from earspan.sources.paths import files_on_disk

@@ -4,7 +4,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from earspan import EarspanError
-from earspan.orchestration.scaffold import init_project
+from earspan.scaffold import init_project
 from earspan.settings import Settings, Source
 from earspan.sources.readers import spotify
 from tests.sources.export_fixtures import (

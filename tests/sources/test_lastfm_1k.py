@@ -1,6 +1,6 @@
 """The Last.fm 1K reader: a track is its artist and title, and a quote is a character."""
 
-from earspan.orchestration.scaffold import init_project
+from earspan.scaffold import init_project
 from tests.support import build, inspected, rows, shared, staged
 
 MBID = "00000000-0000-0000-0000-000000000001"

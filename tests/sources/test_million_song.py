@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from earspan import EarspanError
-from earspan.orchestration.scaffold import init_project
+from earspan.scaffold import init_project
 from tests.support import build, inspected, rows, shared, staged, value
 
 USER = "a" * 40

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from earspan import EarspanError
-from earspan.orchestration.scaffold import init_project
+from earspan.scaffold import init_project
 from earspan.sources.readers import yambda
 from tests.support import build, inspected, rows, shared, staged
 

@@ -5,7 +5,7 @@ import pytest
 
 from earspan import connect
 from earspan.measures.drift import Period, verdicts
-from earspan.orchestration.scaffold import init_project
+from earspan.scaffold import init_project
 from earspan.sql import files
 from earspan.sql.database import records
 from tests.support import build, project_from, rows, shared

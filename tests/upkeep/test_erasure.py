@@ -10,8 +10,8 @@ import pytest
 from earspan import EarspanError
 from earspan.orchestration.erasing import erase_users
 from earspan.orchestration.instance import open_instance
-from earspan.orchestration.scaffold import init_project
 from earspan.project import Project
+from earspan.scaffold import init_project
 from earspan.sql import publish
 from earspan.sql.working import make_ready
 from tests.support import (

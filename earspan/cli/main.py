@@ -13,15 +13,15 @@ from typing import Annotated
 
 import typer
 
+from earspan.cli.arguments import Assignments, Folder
+from earspan.cli.assign import assign
+from earspan.cli.download import download
+from earspan.cli.erase import erase
+from earspan.cli.exclusions import change_exclusions
+from earspan.cli.sql import sql
+from earspan.cli.terminal import err, out, printable, progress_display, section
 from earspan.errors import EarspanError
-from earspan.orchestration.arguments import Assignments, Folder
-from earspan.orchestration.assign_command import assign
-from earspan.orchestration.download_command import download
-from earspan.orchestration.erase_command import erase
-from earspan.orchestration.exclusions import change_exclusions
 from earspan.orchestration.failures import explained, is_interrupt
-from earspan.orchestration.sql_command import sql
-from earspan.orchestration.terminal import err, out, printable, progress_display, section
 from earspan.project import SETTINGS_FILE, Project
 from earspan.report.findings import findings
 from earspan.settings import Settings
@@ -55,7 +55,7 @@ def demo(folder: Folder = Path("demo")) -> None:
     """Simulate a small service, run everything and print the findings."""
     with progress_display() as progress:
         progress("simulating a service")
-        from earspan.orchestration.scaffold import ensure_demo
+        from earspan.scaffold import ensure_demo
 
         ensure_demo(folder)
     run(folder)
@@ -82,7 +82,7 @@ def init(
     ] = None,
 ) -> None:
     """Recognise input files and write a commented earspan.toml."""
-    from earspan.orchestration.scaffold import init_project
+    from earspan.scaffold import init_project
 
     new = init_project(folder, [*paths, *context.args], assignments or (), borrow or ())
     section(f"Wrote {folder / SETTINGS_FILE}", new.describe())

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
+from earspan.cli.arguments import Folder
+from earspan.cli.terminal import out, progress_display, section
 from earspan.errors import EarspanError
-from earspan.orchestration.arguments import Folder
-from earspan.orchestration.terminal import out, progress_display, section
 from earspan.project import SETTINGS_FILE, Project
 
 UNTOUCHED = [

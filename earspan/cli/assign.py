@@ -11,10 +11,10 @@ from typing import Annotated
 
 import typer
 
+from earspan.cli.arguments import Assignments
+from earspan.cli.terminal import section
 from earspan.errors import EarspanError
 from earspan.measures.assignment import arm_of
-from earspan.orchestration.arguments import Assignments
-from earspan.orchestration.terminal import section
 from earspan.settings import Settings
 from earspan.settings.file import from_assignments
 

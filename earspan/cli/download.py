@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from earspan.cli.terminal import progress_display, section
 from earspan.errors import EarspanError
-from earspan.orchestration.terminal import progress_display, section
 from earspan.sources.datasets.downloads import CATALOGUE
 
 

@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
+from earspan.cli.terminal import err, printable
 from earspan.errors import EarspanError
-from earspan.orchestration.terminal import err, printable
 from earspan.sql.database import Connection, identifier, literal, records
 
 ROWS_IN_A_TABLE = 100

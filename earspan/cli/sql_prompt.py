@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from earspan.cli.sql_catalog import Catalog
+from earspan.cli.sql_shell import Format, run_query
+from earspan.cli.terminal import err, out, printable
 from earspan.errors import EarspanError
-from earspan.orchestration.sql_catalog import Catalog
-from earspan.orchestration.sql_shell import Format, run_query
-from earspan.orchestration.terminal import err, out, printable
 from earspan.sql.database import Connection
 
 QUERIES_REMEMBERED = 1000

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
+from earspan.cli.arguments import Folder
+from earspan.cli.sql_prompt import Prompt
+from earspan.cli.sql_shell import Format, run_query, warn_about
 from earspan.errors import EarspanError
-from earspan.orchestration.arguments import Folder
-from earspan.orchestration.sql_prompt import Prompt
-from earspan.orchestration.sql_shell import Format, run_query, warn_about
 from earspan.project import Project
 from earspan.warehouse import connect
 

@@ -5,8 +5,8 @@ import re
 
 from rich.table import Table
 
+from earspan.cli.terminal import out, printable
 from earspan.errors import EarspanError
-from earspan.orchestration.terminal import out, printable
 from earspan.sql import files
 from earspan.sql.database import Connection, identifier, records
 
