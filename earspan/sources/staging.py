@@ -2,12 +2,10 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import BaseModel, TypeAdapter
 
@@ -16,13 +14,12 @@ from earspan.fingerprint import fingerprint, reading_fingerprint
 from earspan.project import Progress, Project
 from earspan.settings import Source
 from earspan.sources.archives import Unpacker, unpacking
-from earspan.sources.cleaning import Cleaner, map_texts
+from earspan.sources.cleaning import Cleaner
 from earspan.sources.discovery import parts_of
 from earspan.sources.folders import as_files_are_now
 from earspan.sources.paths import files_on_disk, project_path, without_account_names
-from earspan.sources.reader import Batches, Part
-
-ROWS_READ = b"earspan_rows_read"
+from earspan.sources.reader import Part
+from earspan.sources.staged_file import ROWS_READ, with_files, write_cleaned
 
 
 class Staged(BaseModel):
@@ -123,8 +120,8 @@ class Staging:
         if not cache.exists():
             reading = self._project.settings.reading_for(part.source)
             name = shown(part.file)
-            _write_cleaned(
-                (_with_files(batch, name, shown) for batch in part.batches()),
+            write_cleaned(
+                (with_files(batch, name, shown) for batch in part.batches()),
                 Cleaner(part.input, reading, part, self._project.settings.erased),
                 cache.with_suffix(".partial"),
                 lambda rows: self._progress(f"reading {Path(name).name}: {rows:,} rows"),
@@ -138,30 +135,3 @@ class Staging:
             rows_read=int(pq.read_metadata(cache).metadata[ROWS_READ]),
             notes=dict(part.notes),
         )
-
-
-def _write_cleaned(
-    batches: Batches, cleaner: Cleaner, file: Path, progress: Callable[[int], None]
-) -> None:
-    """Each batch is cleaned and written while the next one is read."""
-    rows_read, schema = 0, cleaner.empty().schema
-    repetitive = [name for name in schema.names if name not in ("position", "played_at")]
-    with (
-        pq.ParquetWriter(file, schema, use_dictionary=repetitive, write_statistics=False) as writer,
-        ThreadPoolExecutor(1) as helper,
-    ):
-        written = helper.submit(lambda: None)
-        for batch in batches:
-            written.result()
-            written = helper.submit(lambda rows: writer.write_table(cleaner.clean(rows)), batch)
-            rows_read += len(batch)
-            progress(rows_read)
-        written.result()
-        # Counted before cleaning, for the check that the ledger loses none.
-        writer.add_key_value_metadata({ROWS_READ: str(rows_read)})
-
-
-def _with_files(batch: pa.Table, name: str, shown: Callable[[str], str]) -> pa.Table:
-    if "file" not in batch.column_names:
-        return batch.append_column("file", pa.repeat(name, len(batch)))
-    return batch.drop_columns("file").append_column("file", map_texts(batch["file"], shown))
