@@ -1,1 +1,1 @@
-"""One thin module per subject: read, call, write."""
+"""The assets, by subject. `registry` lists them, and `definition` hands them to Dagster."""

@@ -7,29 +7,32 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from earspan.assets.step import Build, Step, sql_step
-from earspan.assets.study import READS, Study, first_day
+from earspan.assets.core.asset import (
+    asset,
+    complete_months,
+)
+from earspan.assets.core.build import Build
+from earspan.assets.core.study import READS, SETTINGS, Study, first_day
 from earspan.measures.breadth import Measure
 from earspan.measures.channel_gap import Gap
 from earspan.measures.contrasts import Comparison, Contrast, contrasts
 from earspan.measures.log import Grain, Log, Periods, Windows
-from earspan.sql import writing
-from earspan.sql.database import scalar
-from earspan.sql.tables.channels import (
+from earspan.sql.channels.tables import (
     CHANNEL_CONTRASTS,
     CHANNEL_GAP,
     CHANNEL_JOINT,
-    CONTEXTS,
     USER_CHANNEL_GAP,
 )
+from earspan.store import writing
+from earspan.store.database import scalar
 
 _TABLES = (CHANNEL_GAP, USER_CHANNEL_GAP, CHANNEL_JOINT, CHANNEL_CONTRASTS)
 
 
-def _write(build: Build) -> None:
-    for table in _TABLES:
-        writing.create(build.db, table)
-    if scalar(build.db, "SELECT count(*) FROM contexts") < 2:
+@asset(*_TABLES, reads=(*READS, "embedding_space"), settings=SETTINGS, covers=complete_months)
+def channel_gap(build: Build) -> None:
+    writing.create(build.db, *_TABLES)
+    if len(build.events.contexts) < 2:
         return
     study, settings = Study(build), build.settings.comparisons
     possible = contrasts(study.contexts)
@@ -49,7 +52,7 @@ def _write(build: Build) -> None:
         )
         if (contrast.level, contrast.grain) == ("channel", "all"):
             _write_gap(build, study, gap_of(users), len(listeners["all"]))
-    writing.append(build.db, CHANNEL_CONTRASTS, pd.DataFrame(rows))
+    build.append(CHANNEL_CONTRASTS, pd.DataFrame(rows))
 
 
 def _compare(
@@ -99,14 +102,6 @@ def _write_gap(build: Build, study: Study, gap: Gap, listeners: int) -> None:
         row = pd.DataFrame([gap.summary()]).assign(users_left_out=listeners - len(gap.users))
         names = row.columns.str.replace("baseline", "organic").str.replace("compared", "programmed")
         row = row.set_axis(names, axis=1).rename(columns={"share": "share_organic_broader"})
-        writing.append(build.db, CHANNEL_GAP, row)
-        writing.append(build.db, USER_CHANNEL_GAP, study.named(gap.by_user()))
-        writing.append(build.db, CHANNEL_JOINT, gap.joint_distribution())
-
-
-GROUPS = {
-    "channels": (
-        sql_step(CONTEXTS),
-        Step(_TABLES, _write, reads=(*READS, CONTEXTS.name, "embedding_space")),
-    )
-}
+        build.append(CHANNEL_GAP, row)
+        build.append(USER_CHANNEL_GAP, study.named(gap.by_user()))
+        build.append(CHANNEL_JOINT, gap.joint_distribution())

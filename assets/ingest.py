@@ -1,59 +1,97 @@
-"""Staged rows become the ledger and the cleaned inputs."""
+"""Staged rows become the ledger, the stored events and the other cleaned inputs."""
+
+from collections import defaultdict
+from datetime import date, timedelta
 
 import pandas as pd
 
-from earspan.assets.step import Build, Step, Window, sql_step
+from earspan.assets.core.asset import LOADING, Asset, asset, sql_asset
+from earspan.assets.core.build import Build
 from earspan.sources.inputs import INPUTS
 from earspan.sources.staged_views import EVENTS
-from earspan.sql import files, writing
-from earspan.sql.database import scalar
-from earspan.sql.tables import ingest as tables
-from earspan.sql.tables.ingest import (
-    EXCLUSIONS,
-    INGEST_LEDGER,
-    INTERACTIONS,
-    REJECTED_ROWS,
-    SOURCE_NOTES,
+from earspan.sql import files
+from earspan.sql.answers.overview import FLAGGED_USERS
+from earspan.sql.channels.tables import CONTEXTS
+from earspan.sql.ingest import tables
+from earspan.sql.ingest.accounts import SUBSCRIPTIONS, USER_ATTRIBUTES
+from earspan.sql.ingest.tables import EXCLUSIONS, INGEST_LEDGER, REJECTED_ROWS, SOURCE_NOTES
+from earspan.sql.schema import Table
+from earspan.store import loading
+from earspan.store.spans import UNDATED_DAY, Span, in_spans
+
+_OF_EVENTS = (*LOADING, "streams.min_seconds", "exclude")
+AFTER_THE_LEDGER = (INGEST_LEDGER.name,)
+
+
+@asset(
+    *(INGEST_LEDGER, REJECTED_ROWS, EXCLUSIONS, SOURCE_NOTES),
+    inputs=tuple(INPUTS),
+    settings=_OF_EVENTS,
+    data_version=lambda _: "checked",  # a new file leaves the other days as they are
 )
-
-
-def _write_ledger(build: Build) -> None:
+def ingest_ledger(build: Build) -> None:
     for table in (INGEST_LEDGER, REJECTED_ROWS, EXCLUSIONS):
-        build.replace(table, files.query(table.name))
+        build.replace(table, files.query(f"ingest/{table.name}"))
     notes = {note for part in build.staging.parts(INPUTS) for note in part.notes.items()}
     build.replace(SOURCE_NOTES, pd.DataFrame(sorted(notes), columns=["topic", "note"]))
 
 
-def _load_window(build: Build) -> None:
-    writing.ensure(build.db, INTERACTIONS)
-    if build.window == Window():
-        writing.create(build.db, INTERACTIONS)  # quicker than deleting every row
-    # Not by played_on, which is in the old zone if the setting has changed.
-    build.db.execute("DELETE FROM interactions WHERE in_window(day_of(played_at))")
-    rows = f"FROM ({files.query('interactions')}) WHERE in_window(played_on)"
-    writing.append(build.db, INTERACTIONS, rows)
+def _with_neighbours(day: Span) -> list[date]:
+    return [day.first] if day.first == UNDATED_DAY else [day.first - timedelta(1), *day]
 
 
-def _matches_files(build: Build) -> bool:
-    if build.window == Window():
-        return True
-    digest = f"SELECT {writing.digest_of(INTERACTIONS)} FROM"
-    loaded = scalar(build.db, f"{digest} interactions")
-    return bool(loaded == scalar(build.db, f"{digest} ({files.query('interactions')})"))
+def _files_by_day(build: Build) -> dict[date, object]:
+    by_day = defaultdict(list)
+    for part in build.staging.parts(["events"]):
+        for day in part.days:
+            by_day[day].append(part.cache)
+    items = build.staging.parts(["items"]) if build.settings.exclude.artists else []
+    common = interactions.version(build.values), [part.cache for part in items]
+    return {day: (common, sorted(caches)) for day, caches in by_day.items()}
 
 
-_LEDGER = (INGEST_LEDGER.name,)
-GROUPS = {
-    "ingest": (
-        Step(
-            (INGEST_LEDGER, REJECTED_ROWS, EXCLUSIONS, SOURCE_NOTES),
-            _write_ledger,
-            inputs=tuple(INPUTS),
-        ),
-        Step((INTERACTIONS,), _load_window, inputs=EVENTS, after=_LEDGER, is_whole=_matches_files),
-        sql_step(tables.ITEMS, inputs=EVENTS, after=_LEDGER),
-        sql_step(tables.SOURCE_TAGS, inputs=("item_tags", "items"), after=_LEDGER),
-        sql_step(tables.PLAYLISTS, inputs=("playlists",), after=_LEDGER),
-        sql_step(tables.ITEM_VECTORS, inputs=("item_vectors", "items"), after=_LEDGER),
-    )
-}
+@asset(
+    tables.INTERACTIONS,
+    inputs=EVENTS,
+    settings=(*_OF_EVENTS, "channels"),
+    after=AFTER_THE_LEDGER,
+    triggers=_files_by_day,
+)
+def interactions(build: Build) -> None:
+    wanted = "FROM staged_events"
+    if _files_by_day(build).keys() - {span.first for span in build.spans}:
+        # The months around the days, on the bare column, let DuckDB skip most files unread.
+        near = {Span.of("month", day) for span in build.spans for day in _with_neighbours(span)}
+        wanted += f" WHERE {in_spans('played_at', near)}"
+        wanted += f" AND {in_spans('day_of(played_at)', build.spans)}"
+    build.db.execute(f"CREATE OR REPLACE TEMP VIEW staged_wanted AS {wanted}")
+    loading.replace_days(build.db, build.spans, files.query("ingest/arriving"))
+
+
+@asset(
+    *(USER_ATTRIBUTES, SUBSCRIPTIONS),
+    inputs=("users", "subscriptions"),
+    settings=(*LOADING, "comparisons.cut_by", "outcomes.adjust_for"),
+    after=AFTER_THE_LEDGER,
+)
+def user_attributes(build: Build) -> None:
+    for table in (USER_ATTRIBUTES, SUBSCRIPTIONS):
+        build.replace(table, files.query(f"ingest/{table.name}"))
+
+
+def from_files(
+    table: Table, query: str, *inputs: str, settings: tuple[str, ...] = LOADING
+) -> Asset:
+    return sql_asset(table, query, inputs=inputs, settings=settings, after=AFTER_THE_LEDGER)
+
+
+items = from_files(tables.ITEMS, "ingest/items", *EVENTS, settings=_OF_EVENTS)
+source_tags = from_files(tables.SOURCE_TAGS, "ingest/source_tags", "item_tags", "items")
+item_vectors = from_files(tables.ITEM_VECTORS, "ingest/item_vectors", "item_vectors", "items")
+
+ASSETS = (
+    *(ingest_ledger, interactions, items, source_tags, item_vectors, user_attributes),
+    from_files(tables.PLAYLISTS, "ingest/playlists", "playlists"),
+    sql_asset(CONTEXTS, "ingest/contexts"),
+    sql_asset(FLAGGED_USERS, "ingest/flagged_users"),
+)

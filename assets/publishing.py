@@ -1,12 +1,15 @@
 """What a finished run hands to its users."""
 
-from earspan.assets.registry import OPTIONAL_TABLES, TABLES
-from earspan.project import Project
+from earspan.assets.core.build import Build
+from earspan.assets.core.freshness import mark_tables_behind
+from earspan.assets.registry import ASSETS, OPTIONAL_TABLES, TABLES
 from earspan.report.page import publish_page
-from earspan.sql.database import Connection
-from earspan.sql.publish import publish_tables
+from earspan.store.publish import publish_tables
 
 
-def publish_results(project: Project, working: Connection) -> None:
-    publish_tables(project, working, TABLES.keys() - OPTIONAL_TABLES)
-    publish_page(project, working)
+def publish_results(build: Build) -> set[str]:
+    """Returns the tables on which a full run still has work to do."""
+    behind = mark_tables_behind(ASSETS, build)
+    publish_tables(build.project, build.db, TABLES.keys() - OPTIONAL_TABLES)
+    publish_page(build.project, build.db)
+    return behind

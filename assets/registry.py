@@ -1,47 +1,54 @@
-"""Every step. A module of this package takes part by defining `GROUPS`: UI group to its steps."""
+"""Every asset, by the stage that Dagster shows it under."""
 
-import importlib
-import pkgutil
-from dataclasses import replace
 from graphlib import TopologicalSorter
 
-from earspan import assets
-from earspan.assets.step import Step
+from earspan.assets import answers, channels, ingest, stability, tags
+from earspan.assets.core.asset import Asset
+from earspan.assets.diversity import (
+    adjusted,
+    collective,
+    exposure,
+    levels,
+    null_models,
+    profiles,
+    summaries,
+    walks,
+)
+from earspan.assets.embeddings import agreement, fit, vectors
+from earspan.assets.experiments import effects as experiments
+from earspan.assets.outcomes import cohorts
+from earspan.assets.outcomes import effects as outcomes
+from earspan.assets.rankers import audit, training
 
-_USE_THE_REGISTRY = (__name__, f"{assets.__name__}.publishing")
+GROUPS: dict[str, tuple[Asset, ...]] = {
+    "ingest": ingest.ASSETS,
+    "embeddings": (fit.fit, vectors.item_embeddings),
+    "tags": tags.ASSETS,
+    "diversity": (
+        *(*walks.ASSETS, *levels.ASSETS, exposure.exposure, adjusted.user_adjusted_diversity),
+        *(profiles.user_profiles, null_models.user_null_models, null_models.narrowness),
+        *(collective.collective_diversity, summaries.cleaning_funnel),
+        *(summaries.breadth_distribution, agreement.space_agreement),
+    ),
+    "channels": (channels.channel_gap,),
+    "stability": (stability.periods, stability.stability),
+    "outcomes": (cohorts.user_outcomes, outcomes.outcome_effects),
+    "experiments": (experiments.assignments, experiments.experiment_effects),
+    "rankers": (training.ranked_lists, audit.recommendations, audit.ranker_audit),
+    "answers": answers.ASSETS,
+}
+ASSET_OF = {name: own for assets in GROUPS.values() for own in assets for name in own.names}
+_NEEDS = {own.name: [ASSET_OF[name].name for name in own.upstream] for own in ASSET_OF.values()}
+# Upstream first.
+ASSETS = tuple(ASSET_OF[name] for name in TopologicalSorter(_NEEDS).static_order())
+TABLES = {table.name: table for own in ASSETS for table in own.tables}
+OPTIONAL_TABLES = tuple(name for own in ASSETS if own.optional for name in own.names)
 
 
-def _discover() -> list[tuple[str, Step]]:
-    names = (found.name for found in pkgutil.iter_modules(assets.__path__, f"{assets.__name__}."))
-    modules = (importlib.import_module(name) for name in names if name not in _USE_THE_REGISTRY)
-    return [
-        (group, step if _is_one_query(step) else replace(step, module=module.__name__))
-        for module in modules
-        for group, steps in getattr(module, "GROUPS", {}).items()
-        for step in steps
-    ]
-
-
-def _is_one_query(step: Step) -> bool:
-    return step.write.__module__ == Step.__module__
-
-
-def _upstream_first(steps: list[Step]) -> tuple[Step, ...]:
-    writer = {table.name: step for step in steps for table in step.tables}
-    needs = {step.name: [writer[name].name for name in step.upstream] for step in steps}
-    return tuple(writer[name] for name in TopologicalSorter(needs).static_order())
-
-
-def _without_needing_optional(step: Step) -> Step:
-    needed = tuple(name for name in step.reads if name not in OPTIONAL_TABLES)
-    if step.optional or needed == step.reads:
-        return step
-    return replace(step, reads=needed, may_read=_OPTIONAL)
-
-
-_FOUND = _discover()
-_OPTIONAL = tuple(step for _, step in _FOUND if step.optional)
-OPTIONAL_TABLES = tuple(table.name for step in _OPTIONAL for table in step.tables)
-GROUP_OF = {step.name: group for group, step in _FOUND}
-STEPS = _upstream_first([_without_needing_optional(step) for _, step in _FOUND])
-TABLES = {table.name: table for step in STEPS for table in step.tables}
+def with_upstream(*tables: str) -> list[Asset]:
+    """The assets of these tables and of all that they read, upstream first."""
+    wanted = {*tables}
+    for own in reversed(ASSETS):
+        if wanted.intersection(own.names):
+            wanted |= {*own.reads}
+    return [own for own in ASSETS if wanted.intersection(own.names)]

@@ -6,8 +6,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from earspan.assets.step import Build, Step, sql_step
-from earspan.assets.study import READS, Study, first_day
+from earspan.assets.core.asset import (
+    LISTENING,
+    asset,
+    complete_months,
+)
+from earspan.assets.core.build import Build
+from earspan.assets.core.study import READS, SETTINGS, Study, first_day
 from earspan.measures.arrays import Floats
 from earspan.measures.breadth import Measure
 from earspan.measures.halves import Halves, Scores, halved
@@ -16,9 +21,7 @@ from earspan.measures.ranks import transitions
 from earspan.measures.shifts import changes, shift_summaries, source_plays, sources
 from earspan.measures.stability import stability_summary
 from earspan.settings.comparisons import Comparisons
-from earspan.sql import writing
-from earspan.sql.database import scalar
-from earspan.sql.tables.stability import (
+from earspan.sql.stability.tables import (
     CONTEXT_SHIFTS,
     PERIODS,
     STABILITY,
@@ -35,14 +38,31 @@ MARK_REPORTED = """UPDATE stability SET reported = year = (
     LIMIT 1)"""
 
 
-def _write(build: Build) -> None:
+@asset(PERIODS, reads=("interactions",), settings=LISTENING)
+def periods(build: Build) -> None:
+    events = build.events
+    rows = (
+        (
+            grain,
+            span.first,
+            events.count(span),
+            len(build.listening(span).users),
+            events.is_complete(span),
+        )
+        for grain in ("month", "year")
+        for span in events.periods(grain)
+    )
+    build.replace(PERIODS, pd.DataFrame(rows, columns=[column.name for column in PERIODS.columns]))
+
+
+@asset(*TABLES, reads=READS, settings=SETTINGS, covers=complete_months)
+def stability(build: Build) -> None:
     found: dict[str, list[dict[str, object]]] = {table.name: [] for table in TABLES}
-    if scalar(build.db, "SELECT count(*) FROM periods WHERE grain = 'year'") > 1:
+    if len(build.events.periods("year")) > 1:
         for name, row in _rows(Study(build), build.settings.comparisons):
             found[name].append(row)
     for table in TABLES:
-        writing.create(build.db, table)
-        writing.append(build.db, table, pd.DataFrame(found[table.name]))
+        build.replace(table, pd.DataFrame(found[table.name]))
     build.db.execute(MARK_REPORTED)
 
 
@@ -119,6 +139,3 @@ def _shifts(
                 level, name = names[source]
                 row = {**segment, **labels, "level": level, "source": name, **found}
                 yield CONTEXT_SHIFTS.name, row
-
-
-GROUPS = {"stability": (sql_step(PERIODS), Step(TABLES, _write, reads=READS))}

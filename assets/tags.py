@@ -5,11 +5,19 @@ from typing import TypeVar
 
 import pandas as pd
 
-from earspan.assets.step import Build, Step, sql_step
+from earspan.assets.core.asset import (
+    asset,
+)
+from earspan.assets.core.build import Build
 from earspan.errors import EarspanError
+from earspan.fingerprint import fingerprint
 from earspan.settings.measures import Tags
 from earspan.sources.names import name_key
-from earspan.sql.tables.fit import ITEM_TAGS, KIND, TAG_LABELS, TAG_VOCABULARY
+from earspan.sql import files
+from earspan.sql.tags.tables import ITEM_TAGS, KIND, TAG_LABELS, TAG_VOCABULARY
+from earspan.store import writing
+
+SOURCES = ("source_tags", "tag_labels")
 
 Label = TypeVar("Label")
 
@@ -29,7 +37,8 @@ def _kinds(tags: Tags) -> dict[str, str]:
     return _by_key(labelled, "tags.style, tags.generic, tags.mixed")
 
 
-def _write_labels(build: Build) -> None:
+@asset(TAG_LABELS, reads=("source_tags",), settings=("tags",))
+def tag_labels(build: Build) -> None:
     tags = build.settings.tags
     groups = _by_key(((name, group) for group in tags.aliases for name in group), "tags.aliases")
     excluded = _by_key(((name, True) for name in tags.exclude), "tags.exclude").keys()
@@ -57,10 +66,34 @@ def _write_labels(build: Build) -> None:
     build.replace(TAG_LABELS, pd.DataFrame(rows))
 
 
-GROUPS = {
-    "fit": (
-        Step((TAG_LABELS,), _write_labels, reads=("source_tags",)),
-        sql_step(TAG_VOCABULARY),
-        sql_step(ITEM_TAGS),
-    )
-}
+def vocabulary_of(played_items: str) -> str:
+    return files.query("tags/tag_vocabulary", played_items=played_items)
+
+
+@asset(TAG_VOCABULARY, reads=(*SOURCES, "fit_items"), settings=("tags",))
+def tag_vocabulary(build: Build) -> None:
+    build.replace(TAG_VOCABULARY, vocabulary_of("FROM fit_items WHERE plays > 0"))
+
+
+def _whatever_is_played(build: Build) -> str:
+    return fingerprint(item_tags.version(build.values), build.digests(*SOURCES, "tag_vocabulary"))
+
+
+@asset(
+    ITEM_TAGS,
+    reads=("interactions", *SOURCES, "tag_vocabulary"),
+    settings=("tags.weighting",),
+    data_version=_whatever_is_played,
+)
+def item_tags(build: Build) -> None:
+    wanted = "SELECT item_id FROM earspan_store.items WHERE plays > 0"
+    if build.changed == {"interactions"}:  # the tags of the items that are there still hold
+        build.db.execute(f"DELETE FROM item_tags WHERE item_id NOT IN ({wanted})")
+        wanted += " EXCEPT SELECT item_id FROM item_tags"
+    else:
+        writing.create(build.db, ITEM_TAGS)
+    edges = files.query("tags/item_tags", wanted_items=wanted, vocabulary="FROM tag_vocabulary")
+    build.append(ITEM_TAGS, edges)
+
+
+ASSETS = (tag_labels, tag_vocabulary, item_tags)

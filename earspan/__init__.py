@@ -7,14 +7,16 @@ from earspan.errors import EarspanError
 
 if TYPE_CHECKING:
     from earspan.api import WalkDiversity, gs_score, walk_diversity
+    from earspan.orchestration.definitions import definitions
     from earspan.warehouse import connect
 
-__all__ = ["EarspanError", "WalkDiversity", "connect", "gs_score", "walk_diversity"]
+__all__ = ["EarspanError", "WalkDiversity", "connect", "definitions", "gs_score", "walk_diversity"]
 
 # Loaded on first use, since every command imports this package.
 _MODULE_OF = {
     "WalkDiversity": "api",
     "connect": "warehouse",
+    "definitions": "orchestration.definitions",
     "gs_score": "api",
     "walk_diversity": "api",
 }

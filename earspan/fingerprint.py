@@ -2,19 +2,13 @@
 
 import hashlib
 import json
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from pydantic_core import to_jsonable_python
 
 PACKAGE = Path(__file__).parent
-
-# Parsing every module would cost each run a third of a second.
-_IMPORT = re.compile(
-    r"^ *(?:from (earspan[\w.]*) import (\([^)]*\)|.*)|import (earspan[\w.]*))", re.M
-)
 
 
 def fingerprint(*values: object) -> str:
@@ -38,41 +32,11 @@ def reading_fingerprint() -> str:
     return _of_files(
         [
             *(file for file in sources if file.parent.name != "simulation"),
-            *(PACKAGE / "sql/queries/staging").glob("*.sql"),
+            *(PACKAGE / "sql/staging").glob("*.sql"),
             *(PACKAGE / f"sql/macros/{name}.sql" for name in ("names", "parsing")),
-            PACKAGE / "sql/database.py",
+            PACKAGE / "store/database.py",
         ]
     )
-
-
-@cache
-def module_fingerprint(module: str) -> str:
-    return _of_files([_file_of(module)])
-
-
-def with_imports(modules: Iterable[str], *, not_through: Collection[str] = ()) -> set[str]:
-    """These modules of ours and all that they import, also inside functions."""
-    found, waiting = set(), set(modules)
-    while waiting:
-        found.add(module := waiting.pop())
-        waiting |= imports_of(module).difference(found, not_through)
-    return found
-
-
-@cache
-def imports_of(module: str) -> frozenset[str]:
-    found = set()
-    for origin, names, whole in _IMPORT.findall(_file_of(module).read_text(encoding="utf-8")):
-        if whole:
-            found.add(whole)
-        for name in re.findall(r"(\w+)(?: as \w+)?", re.sub("#.*", "", names)):
-            found.add(f"{origin}.{name}" if _file_of(f"{origin}.{name}").exists() else origin)
-    return frozenset(found)
-
-
-def _file_of(module: str) -> Path:
-    path = PACKAGE.joinpath(*module.split(".")[1:])
-    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
 
 
 def _of_files(files: Iterable[Path]) -> str:

@@ -1,4 +1,4 @@
-"""Data frames as matrices, by way of a project's own reader, steps and rules."""
+"""Data frames as matrices, by way of a project's own reader, assets and rules."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -13,8 +13,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from earspan import frame_columns
-from earspan.assets import embeddings, graph, ingest, tags
-from earspan.assets.step import Build
+from earspan.assets import ingest, tags
+from earspan.assets.core.asset import Asset
+from earspan.assets.core.build import Build
+from earspan.assets.diversity.walks import tag_keys
+from earspan.assets.embeddings import vectors
 from earspan.errors import EarspanError
 from earspan.measures.arrays import Matrix, matrix
 from earspan.measures.space import Space
@@ -25,21 +28,17 @@ from earspan.settings import Settings, Source
 from earspan.sources.inputs import INPUTS
 from earspan.sources.staged_views import expose
 from earspan.sources.staging import Staging
-from earspan.sql import files, writing
-from earspan.sql.database import Connection, literal, new_session, scalar
+from earspan.sql import files
+from earspan.sql.embeddings.tables import FIT_ITEMS, ITEM_EMBEDDINGS
 from earspan.sql.schema import Table
-from earspan.sql.tables import fit
-from earspan.sql.working import expose_settings
+from earspan.sql.tags.tables import ITEM_TAGS, TAG_VOCABULARY
+from earspan.store import catalogue, working, writing
+from earspan.store.database import Connection, arrays, literal, new_session, scalar
+from earspan.store.spans import Span
 from earspan.warning import warn
 
-STEPS = {
-    step.name: step
-    for module in (ingest, tags, embeddings)
-    for steps in module.GROUPS.values()
-    for step in steps
-}
-FOR_TAGS = ("source_tags", "tag_labels", "tag_vocabulary", "item_tags")
-FOR_VECTORS = ("item_vectors", "item_embeddings")
+FOR_TAGS = (ingest.source_tags, *tags.ASSETS)
+FOR_VECTORS = (ingest.item_vectors, vectors.item_embeddings)
 
 
 @dataclass(frozen=True)
@@ -72,25 +71,25 @@ def with_user_ids(users: pd.DataFrame, ids: "pd.Series[str] | pd.Series[int]") -
     return named.sort_values("user_id", ignore_index=True)
 
 
-def _graph(frames: dict[str, pd.DataFrame], steps: Sequence[str], settings: Settings) -> Graph:
+def _graph(frames: dict[str, pd.DataFrame], assets: Sequence[Asset], settings: Settings) -> Graph:
     tables = {name: frame_columns.plain_table(f, name, settings) for name, f in frames.items()}
     with _temporary_project(tables, settings) as build:
         db = build.db
-        for unused in (fit.TAG_VOCABULARY, fit.ITEM_TAGS, fit.ITEM_EMBEDDINGS):
-            writing.create(db, unused)
-        _run(build, "interactions", "items")
-        build.temporary("fit_items", "fit_items")
-        _run(build, *steps)
+        writing.create(db, TAG_VOCABULARY, ITEM_TAGS, ITEM_EMBEDDINGS)
+        _run(build, ingest.interactions, ingest.items)
+        build.replace(FIT_ITEMS, files.query("embeddings/fit_items"))
+        _run(build, *assets)
         _warn_of_dropped_rows(db)
-        graph.index(build)
-        catalogue = graph.Catalogue.load(build)
-        user_ids = db.sql("SELECT user_id FROM user_index ORDER BY user_index").df()["user_id"]
-        user, item, counts = graph.arrays(build, files.query("frames/links")).values()
-        plays = matrix(user, item, counts, (len(user_ids), catalogue.size))
+        weights, space = catalogue.tag_weights(db), Space(catalogue.item_vectors(db))
+        user_ids = db.sql("SELECT user_id FROM earspan_store.users ORDER BY user_index").df()[
+            "user_id"
+        ]
+        user, item, counts = arrays(db, files.query("store/links"))
+        plays = matrix(user, item, counts, (len(user_ids), weights.shape[0]))
         # Whole numbers come back as they were given, so that the result joins to the caller's data.
         if pa.types.is_integer(id_type := tables["events"]["user_id"].type):
             user_ids = user_ids.astype(id_type.to_pandas_dtype())
-        return Graph(user_ids, graph.tag_keys(build), plays, catalogue.weights, catalogue.space)
+        return Graph(user_ids, tag_keys(build), plays, weights, space)
 
 
 @contextmanager
@@ -103,11 +102,13 @@ def _temporary_project(tables: dict[str, pa.Table], settings: Settings) -> Itera
         db.execute(f"SET temp_directory = {literal(str(folder / 'spill'))}")
         for source, table in zip(sources, tables.values(), strict=True):
             pq.write_table(table, folder / source.path)
-        staging = Staging(Project(folder, settings), _quiet)
+        staging = Staging(project := Project(folder, settings), _quiet)
         try:
-            expose_settings(db, settings)
+            working.prepare(db)
+            working.expose_settings(db, settings)
             expose(db, staging, INPUTS)
-            yield Build(db, settings, staging, _quiet)
+            days = {Span.of("day", day) for part in staging.parts(["events"]) for day in part.days}
+            yield Build(db, project, staging, _quiet, settings, {}, spans=sorted(days))
         except EarspanError as error:
             message = str(error).replace(f"{folder}{os.sep}", "").replace(".parquet", "")
             raise EarspanError(message) from None
@@ -117,15 +118,15 @@ def _source(name: str) -> Source:
     return Source.model_validate({"format": "plain", "path": f"{name}.parquet", "input": name})
 
 
-def _run(build: Build, *step_names: str) -> None:
-    for step in (STEPS[name] for name in step_names):
-        step.write(build)
-        for table in step.tables:
+def _run(build: Build, *assets: Asset) -> None:
+    for asset in assets:
+        asset.write(build)
+        for table in asset.tables:
             _check(build.db, table)
 
 
 def _check(db: Connection, table: Table) -> None:
-    for seen in profile(db, table):
+    for seen in profile(db, table, {}):
         high = np.inf if seen.high is None else seen.high
         if seen.value is None or not (seen.low or 0) <= seen.value <= high:
             found = seen.note or f"{table.name} has {seen.in_words()}."
@@ -136,7 +137,7 @@ def _check(db: Connection, table: Table) -> None:
 
 
 def _warn_of_dropped_rows(db: Connection) -> None:
-    if dropped := scalar(db, files.query("frames/dropped_rows")):
+    if dropped := scalar(db, files.query("ingest/dropped_rows")):
         warn(f"Rows were left out: {dropped}.")
 
 

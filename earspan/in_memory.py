@@ -1,9 +1,8 @@
 """Measuring a whole matrix of plays, in shards of users on threads."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import reduce
+from functools import partial, reduce
+from itertools import pairwise
 from operator import add
 from typing import TypeVar
 
@@ -14,6 +13,7 @@ from scipy.sparse import csr_array
 from earspan.measures.arrays import Columns, Matrix, ratio
 from earspan.measures.space import Space
 from earspan.measures.walk import ItemTotals, TagWalk
+from earspan.parallel import on_threads
 from earspan.sql.glossary import DIVERSITY
 
 # Shards follow from the data alone, so the number of threads cannot change a sum.
@@ -48,8 +48,7 @@ def gs_scores(plays: Matrix, space: Space) -> pd.DataFrame:
 def _over_shards(work: Callable[[Matrix], Result], plays: Matrix) -> list[Result]:
     cuts = np.flatnonzero(np.diff(plays.indptr[:-1] // LINKS_PER_SHARD)) + 1
     bounds: list[int] = [0, *cuts.tolist(), plays.shape[0]]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(lambda start, end: work(_rows(plays, start, end)), bounds, bounds[1:]))
+    return [*on_threads(partial(work, _rows(plays, *own)) for own in pairwise(bounds))]
 
 
 def _rows(plays: Matrix, start: int, end: int) -> Matrix:

@@ -11,6 +11,7 @@ import tomlkit
 from filelock import BaseFileLock, FileLock, Timeout
 
 from earspan.errors import EarspanError
+from earspan.files import replacing
 from earspan.settings import Settings
 from earspan.settings.file import current_text, read_settings, replace_text
 from earspan.settings.text import uncommented
@@ -51,12 +52,18 @@ class Project:
 
     @property
     def working_database(self) -> Path:
+        """It is there only while it holds something that a copy of the warehouse would not."""
         return self.state / "working.duckdb"
 
     @property
     def scratch(self) -> Path:
         """Temporary files of whoever holds the lock."""
         return self.state / "scratch"
+
+    @property
+    def derived(self) -> Path:
+        """What is worked out from the listening and kept. It may be deleted between runs."""
+        return self.state / "derived"
 
     @property
     def running(self) -> Path:
@@ -66,9 +73,8 @@ class Project:
     def keep(self, file: Path, content: bytes) -> None:
         """Write a small file in one step, unless it has this content. Call it under the lock."""
         if not file.exists() or file.read_bytes() != content:
-            unfinished = self.scratch / file.name
-            unfinished.write_bytes(content)
-            unfinished.replace(file)
+            with replacing(file, by_way_of=self.scratch) as unfinished:
+                unfinished.write_bytes(content)
 
     @contextmanager
     def editing_settings(self, *keys: str) -> Iterator[tomlkit.TOMLDocument]:

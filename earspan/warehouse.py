@@ -6,8 +6,8 @@ import duckdb
 
 from earspan.errors import EarspanError
 from earspan.project import Project
-from earspan.sql.database import new_session
-from earspan.sql.format_version import attach_known, why_unopened
+from earspan.store.database import new_session
+from earspan.store.format_version import attach_known, why_unopened
 
 
 def connect(folder: str | Path) -> duckdb.DuckDBPyConnection:

@@ -1,68 +1,90 @@
 """A project's assets, jobs, sensor, schedule and resource."""
 
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
 import dagster as dg
 
-from earspan.assets.registry import GROUP_OF, OPTIONAL_TABLES, STEPS
+from earspan.assets.definition import dagster_assets
+from earspan.assets.location import WAREHOUSE, Location
+from earspan.assets.registry import ASSETS
+from earspan.errors import EarspanError
 from earspan.orchestration import refreshing
-from earspan.orchestration.code_versions import code_versions
-from earspan.orchestration.day_range import Days
-from earspan.orchestration.partitions import partitions_of
-from earspan.orchestration.session import REFIT_JOB, Observer, session_resource
-from earspan.orchestration.step_assets import step_asset
-from earspan.project import Project
+from earspan.orchestration.partitions import known_partitions, stored_partitions
+from earspan.orchestration.resources import (
+    MAIN_JOB,
+    RANKERS_JOB,
+    REFIT_JOB,
+    Observer,
+    project_resource,
+)
+from earspan.project import SETTINGS_FILE, Project
+from earspan.settings import Settings
 
-MAIN_JOB, RANKERS_JOB = "everything", "rankers"
 
+def definitions(folder: str | Path, *, prefix: str | Sequence[str] = ()) -> dg.Definitions:
+    """A project's Dagster definitions, to load as they are or to merge with your own.
 
-def definitions(
-    project: Project,
-    days: Days,
-    observer: Observer | None = None,
-    *,
-    rankers: bool = False,
-    prefix: tuple[str, ...] = (),
-) -> dg.Definitions:
-    """With `rankers`, they are part of every job whatever the settings say.
+    Asset keys are the names of the tables. The asset `warehouse` publishes them, so an asset with
+    `deps=["warehouse"]` reads fresh tables through `earspan.connect`.
 
-    A `prefix` keeps the assets and the sensor apart from those of other projects in one UI.
+    Args:
+        folder: The project.
+        prefix: Goes before every asset key, and before the names of the jobs and the sensor.
     """
+    location = location_of(Project.open(folder), prefix)
+    return definitions_at(location, job_name=location.name)
 
-    def selection(*names: str) -> dg.AssetSelection:
-        return dg.AssetSelection.assets(*([*prefix, name] for name in names))
 
-    partitions, versions = partitions_of(project, days), code_versions(project)
-    simulated = project.settings.simulated
-    assets = [
-        step_asset(step, GROUP_OF[step.name], partitions, simulated, versions[step.name], prefix)
-        for step in STEPS
-    ]
-    ranking = selection(*OPTIONAL_TABLES)
-    left_out = (
-        dg.AssetSelection.assets() if rankers or project.settings.rankers.enabled else ranking
-    )
-    jobs = [
-        dg.define_asset_job(
-            MAIN_JOB,
-            dg.AssetSelection.all() - left_out,
-            description="Load the files and bring every table up to date.",
-        ),
-        dg.define_asset_job(
-            REFIT_JOB,
-            selection("fit", "fit_items", "fit_sample").downstream() - left_out,
-            description="Renew the tag vocabulary and the vectors, and recompute every period.",
-        ),
-        dg.define_asset_job(
-            RANKERS_JOB,
-            ranking.downstream(),
-            description="Train, evaluate and audit the rankers on the tables as they are.",
-        ),
-    ]
+def location_of(project: Project, prefix: str | Sequence[str] = ()) -> Location:
+    parts = (prefix,) if prefix and isinstance(prefix, str) else tuple(prefix)
+    return Location(project, known_partitions(project), parts, project.settings.rankers.enabled)
+
+
+def definitions_at(
+    location: Location, observer: Observer | None = None, job_name: Callable[[str], str] = str
+) -> dg.Definitions:
+    def job(name: str, first: str, description: str) -> Any:
+        names = {first}
+        for asset in ASSETS:
+            if names.intersection([asset.name, *asset.upstream]):
+                names |= {*asset.names}
+        left_out = {n for a in ASSETS if a.optional and not location.rankers for n in a.names}
+        keys = map(location.key, sorted({*names, WAREHOUSE} - left_out))
+        return dg.define_asset_job(
+            job_name(name),
+            dg.AssetSelection.assets(*keys).without_checks(),
+            description=description,
+            # A process per asset would spend longer on imports than on work.
+            executor_def=dg.in_process_executor,
+        )
+
     return dg.Definitions(
-        assets=assets,
-        jobs=jobs,
-        sensors=[refreshing.sensor(project, MAIN_JOB, prefix)],
-        schedules=[refreshing.schedule(project, MAIN_JOB)],
-        resources={"session": session_resource(project, observer)},
-        # A process per asset would spend longer on imports than on work.
-        executor=dg.in_process_executor,
+        assets=[*dagster_assets(location)],
+        jobs=[
+            job(MAIN_JOB, "ingest_ledger", "Load the files and bring every table up to date."),
+            job(REFIT_JOB, "fit", "Renew the tag vocabulary and the vectors, for every period."),
+            job(RANKERS_JOB, "ranked_lists", "Train, evaluate and audit the rankers."),
+        ],
+        sensors=[
+            refreshing.sensor(location.project, job_name(MAIN_JOB), location.name("new_data"))
+        ],
+        schedules=[
+            refreshing.schedule(location.project, job_name(MAIN_JOB), job_name("on_schedule"))
+        ],
+        resources={location.name("earspan"): project_resource(location, observer)},
     )
+
+
+def code_location(folder: str | Path, prefix: str = "") -> dg.Definitions:
+    """For a location of its own. It loads despite a mistake in the settings, which a run names."""
+    try:
+        location = location_of(Project.open(folder), prefix)
+    except EarspanError:
+        if not Path(folder, SETTINGS_FILE).exists():
+            raise
+        project = Project(Path(folder).resolve(), Settings())
+        location = Location(project, stored_partitions(project), (prefix,) if prefix else ())
+    executor = dg.Definitions(executor=dg.in_process_executor)
+    return dg.Definitions.merge(definitions_at(location), executor)

@@ -25,9 +25,9 @@ from earspan.sources.discovery import parts_of
 from earspan.sources.exports.service import SERVICES
 from earspan.sources.folders import as_files_are_now
 from earspan.sources.staging import Staging
-from earspan.sql.database import identifier
-from earspan.sql.erasure import finish_erasure, tables_with_users
-from earspan.sql.format_version import refuse_newer
+from earspan.store.database import identifier
+from earspan.store.erasure import finish_erasure, tables_with_users
+from earspan.store.format_version import refuse_newer
 from earspan.warehouse import connect
 
 

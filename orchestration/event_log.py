@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
@@ -73,6 +74,12 @@ class Storage(DagsterSqliteStorage):
 
 class Instance(dg.DagsterInstance):
     """Only the defaults differ, so a `storage` in dagster.yaml still takes their place."""
+
+    @classmethod
+    def at(cls, home: Path) -> dg.DagsterInstance:
+        """The dagster.yaml of an older project does not name this class."""
+        ours = {"instance_class": {"module": __name__, "class": cls.__name__}}
+        return dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(home), overrides=ours))
 
     @classmethod
     def config_schema(cls) -> dict[str, Any]:

@@ -6,9 +6,9 @@ from contextlib import closing
 from pathlib import Path
 
 import dagster as dg
-from dagster._core.instance.ref import InstanceRef
 
 from earspan.errors import EarspanError
+from earspan.files import replacing
 from earspan.orchestration.event_log import Instance
 from earspan.orchestration.failures import explained
 from earspan.project import Project
@@ -24,8 +24,8 @@ def prepared_home(home: Path) -> Path:
     home.mkdir(parents=True, exist_ok=True)
     if not (home / "dagster.yaml").exists():
         # In one step: cut short by a kill or a full disk, it would leave telemetry on.
-        unfinished = shutil.copyfile(Path(__file__).with_name("dagster.yaml"), home / "new.yaml")
-        unfinished.replace(home / "dagster.yaml")
+        with replacing(home / "dagster.yaml") as unfinished:
+            shutil.copyfile(Path(__file__).with_name("dagster.yaml"), unfinished)
     return home
 
 
@@ -35,10 +35,8 @@ def open_instance(project: Project) -> dg.DagsterInstance:
 
 
 def instance_at(home: Path) -> dg.DagsterInstance:
-    # The dagster.yaml of an older project does not name the class.
-    ours = {"instance_class": {"module": Instance.__module__, "class": Instance.__name__}}
     try:
-        return dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(home), overrides=ours))
+        return Instance.at(home)
     except Exception as cause:  # Dagster, YAML and each database driver have errors of their own
         raise explained(cause) or EarspanError(
             f"The run history cannot be opened. Check {home / 'dagster.yaml'} and any database "

@@ -5,17 +5,18 @@ from uuid import uuid4
 
 import dagster as dg
 
+from earspan.assets.location import Location
 from earspan.errors import EarspanError
-from earspan.orchestration.day_range import record_days
-from earspan.orchestration.definitions import MAIN_JOB, definitions
+from earspan.orchestration.definitions import definitions_at
 from earspan.orchestration.instance import open_instance
 from earspan.orchestration.liveness import alive, end_killed_runs
-from earspan.orchestration.partitions import Partitions, partitions_of
-from earspan.orchestration.session import CLUSTER_TAG, REFIT_TAG, Observer
+from earspan.orchestration.partitions import Partitions, record_partitions, staged_days
+from earspan.orchestration.resources import CLUSTER_TAG, MAIN_JOB, REFIT_TAG, Observer
 from earspan.project import Progress, Project
 from earspan.sources.arrivals import wait_until_written
 from earspan.sources.staging import Staging
-from earspan.sql.working import make_ready
+from earspan.store.spans import Span
+from earspan.store.working import make_ready
 
 # Failures reach the user through the observer; the whole log is in the UI.
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
@@ -24,21 +25,13 @@ QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 class _Watcher(Observer):
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
-        self._steps = ""
         self.errors: list[EarspanError] = []
-        self.has_published = False
 
     def progress(self, message: str) -> None:
-        self._progress(f"{self._steps}{message}")
-
-    def finished(self, steps_done: int, steps: int) -> None:
-        self._steps = f"[{steps_done}/{steps}] "
+        self._progress(message)
 
     def failed(self, error: EarspanError) -> None:
         self.errors.append(error)
-
-    def published(self) -> None:
-        self.has_published = True
 
 
 def run_project(
@@ -55,14 +48,18 @@ def run_project(
     with project.locked(progress):
         make_ready(project)
         wait_until_written(project, progress)
-        days = record_days(project, Staging(project, progress))
+        staging = Staging(project, progress)
+        partitions = record_partitions(project, staging)
         instance = open_instance(project)
     watcher = _Watcher(progress)
     with instance:
-        tags = _range_tags(partitions_of(project, days), first, last)
+        tags = _range_tags(partitions, staged_days(staging), first, last)
         tags |= {REFIT_TAG: "true"} if refit else {}
         tags |= {} if cluster is None else {CLUSTER_TAG: cluster}
-        job = definitions(project, days, watcher, rankers=rankers).resolve_job_def(MAIN_JOB)
+        location = Location(
+            project, partitions, rankers=rankers or project.settings.rankers.enabled
+        )
+        job = definitions_at(location, watcher).resolve_job_def(MAIN_JOB)
         result = _execute(project, job, instance, tags)
     failures = [
         error
@@ -76,11 +73,6 @@ def run_project(
         raise EarspanError("\n".join(messages), private=watcher.errors[0].private)
     if not result.success:
         raise RuntimeError("\n".join(["The run failed.", *(e.to_string() for e in failures)]))
-    if not watcher.has_published:
-        raise EarspanError(
-            "The tables are built but not published, because a backfill from the UI is under way. "
-            "Let it finish in `earspan ui`, or run without --from and --to."
-        )
 
 
 def _execute(
@@ -98,7 +90,7 @@ def _execute(
 
 
 def _range_tags(
-    partitions: Partitions | None, first: date | None, last: date | None
+    partitions: Partitions | None, days: list[date], first: date | None, last: date | None
 ) -> dict[str, str]:
     if not (first or last):
         return {}
@@ -106,11 +98,16 @@ def _range_tags(
         raise EarspanError("The events have no dates, so run without --from and --to.")
     if first and last and first > last:
         raise EarspanError(f"--from {first} is after --to {last}. Swap them.")
-    start = partitions.key(max(first or date.min, partitions.first_day))
-    end = partitions.key(min(last or date.max, partitions.last_day))
-    if start > end:
+    earliest, latest = min([partitions.first_day, *days]), max([partitions.last_day, *days])
+    first, last = first or earliest, last or latest
+    if (
+        first >= Span.of(partitions.grain, latest).end
+        or last < Span.of(partitions.grain, earliest).first
+    ):
         raise EarspanError(
-            f"No partition touches those dates: the events run from {partitions.first_day} to "
-            f"{partitions.last_day}."
+            f"No partition touches those dates: the events run from {earliest} to {latest}."
         )
-    return {"dagster/asset_partition_range_start": start, "dagster/asset_partition_range_end": end}
+    return {
+        "dagster/asset_partition_range_start": partitions.key(first),
+        "dagster/asset_partition_range_end": partitions.key(last),
+    }

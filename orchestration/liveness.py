@@ -13,7 +13,9 @@ from filelock import FileLock, Timeout
 
 from earspan.project import Project
 
-KILLED = "Its process was stopped. The next run continues from the steps that had finished."
+KILLED = (
+    "Its process was stopped, so its tables are not published. The next run continues from them."
+)
 SECONDS_OF_SILENCE = 300
 
 

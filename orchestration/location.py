@@ -3,12 +3,8 @@
 import os
 from pathlib import Path
 
-from earspan.orchestration.day_range import known_days
-from earspan.orchestration.definitions import definitions
-from earspan.project import PROJECT_VARIABLE, Project
+from earspan.orchestration.definitions import code_location
+from earspan.project import PROJECT_VARIABLE
 from earspan.scaffold import ensure_demo
 
-_folder = os.environ.get(PROJECT_VARIABLE)
-_project = Project.open(_folder) if _folder else ensure_demo(Path("demo"))
-
-defs = definitions(_project, known_days(_project))
+defs = code_location(os.environ.get(PROJECT_VARIABLE) or ensure_demo(Path("demo")).root)

@@ -3,11 +3,9 @@
 from pathlib import Path
 
 import dagster as dg
-from dagster._core.storage.dagster_run import NOT_FINISHED_STATUSES
-from dagster._utils.schedules import is_valid_cron_string
 
 from earspan.errors import EarspanError
-from earspan.orchestration import settled
+from earspan.orchestration import up_to_date
 from earspan.orchestration.liveness import end_if_silent, end_killed_runs
 from earspan.project import Project
 from earspan.sources.arrivals import being_written
@@ -17,13 +15,17 @@ UNATTENDED_TAG = "earspan/unattended"
 SECONDS_BETWEEN_LOOKS = 30
 # A killed run or a busy warehouse is worth another try; a bad file fails every time.
 MOST_TRIES = 3
+UNFINISHED = [
+    dg.DagsterRunStatus[name]
+    for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")
+]
 
 
-def sensor(project: Project, job: str, prefix: tuple[str, ...] = ()) -> dg.SensorDefinition:
+def sensor(project: Project, job: str, name: str) -> dg.SensorDefinition:
     is_on = project.settings.refresh.by == "sensor"
 
     @dg.sensor(
-        name="_".join([*prefix, "new_data"]),
+        name=name,
         job_name=job,
         minimum_interval_seconds=SECONDS_BETWEEN_LOOKS,
         default_status=dg.DefaultSensorStatus["RUNNING" if is_on else "STOPPED"],
@@ -38,32 +40,33 @@ def sensor(project: Project, job: str, prefix: tuple[str, ...] = ()) -> dg.Senso
     return new_data
 
 
-def schedule(project: Project, job: str) -> dg.ScheduleDefinition:
+def schedule(project: Project, job: str, name: str) -> dg.ScheduleDefinition:
     refresh = project.settings.refresh
-    if not is_valid_cron_string(refresh.schedule):
+    try:
+        return dg.ScheduleDefinition(
+            name,
+            job_name=job,
+            cron_schedule=refresh.schedule,
+            execution_timezone=project.settings.timezone,
+            tags={UNATTENDED_TAG: "true"},
+            default_status=dg.DefaultScheduleStatus[
+                "RUNNING" if refresh.by == "schedule" else "STOPPED"
+            ],
+            description="Brings every table up to date at the times in refresh.schedule.",
+        )
+    except dg.DagsterInvalidDefinitionError:
         raise EarspanError(
             f'refresh.schedule: "{refresh.schedule}" is not a cron expression. Write it like '
             '"0 5 * * *", which is every day at 05:00.'
-        )
-    return dg.ScheduleDefinition(
-        "on_schedule",
-        job_name=job,
-        cron_schedule=refresh.schedule,
-        execution_timezone=project.settings.timezone,
-        tags={UNATTENDED_TAG: "true"},
-        default_status=dg.DefaultScheduleStatus[
-            "RUNNING" if refresh.by == "schedule" else "STOPPED"
-        ],
-        description="Brings every table up to date at the times in refresh.schedule.",
-    )
+        ) from None
 
 
 def _look(root: Path, context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
     """Only sizes and times are looked at. The run finds which partitions the files touch."""
     project = Project.open(root)
     is_busy = _has_live_run(project, context)
-    inputs = settled.inputs_key(project)
-    if settled.has_loaded(project, inputs):
+    inputs = up_to_date.inputs_key(project)
+    if up_to_date.has_loaded(project, inputs):
         context.update_cursor(f"{inputs} 0")
         return dg.SkipReason("Nothing has changed since the last run.")
     last_inputs, last_tries = (context.cursor or "none 0").split()
@@ -85,7 +88,7 @@ def _has_live_run(project: Project, context: dg.SensorEvaluationContext) -> bool
     if any(project.running.glob("*")):
         return True
     own = {"dagster/sensor_name": context.sensor_name, UNATTENDED_TAG: "true"}
-    unfinished = dg.RunsFilter(statuses=NOT_FINISHED_STATUSES, tags=own)
+    unfinished = dg.RunsFilter(statuses=UNFINISHED, tags=own)
     for run in instance.get_runs(unfinished):
         if run.status != dg.DagsterRunStatus.QUEUED:
             end_if_silent(run, instance)

@@ -9,24 +9,22 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from itertools import count
 from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 from earspan.errors import EarspanError
-from earspan.orchestration import together
-from earspan.orchestration.code_versions import uses_file
-from earspan.orchestration.day_range import days_file, refresh_days
+from earspan.orchestration import refreshing, several_projects
 from earspan.orchestration.instance import UI_LOG, dagster_home, open_instance
 from earspan.orchestration.liveness import end_killed_runs
-from earspan.orchestration.shared_history import OWN_LOCATION, SharedHistory
-from earspan.orchestration.together import Workspace
+from earspan.orchestration.partitions import days_file, refresh_partitions
+from earspan.orchestration.several_projects import Workspace
 from earspan.project import PROJECT_VARIABLE, SETTINGS_FILE, Progress, Project
-from earspan.sql.format_version import refuse_newer
+from earspan.store.format_version import refuse_newer
 
 HOST = "127.0.0.1"
 SECONDS_TO_STOP = 20
-SECONDS_BETWEEN_EXCHANGES = 5
+OWN_LOCATION = "earspan"
+ASSET_GRAPH = "/asset-groups"
 WORKSPACE_FILE = "earspan-workspace.yaml"
 OWN_MODULE = {"module_name": "earspan.orchestration.location", "location_name": OWN_LOCATION}
 RELOAD = "mutation { reloadRepositoryLocation(repositoryLocationName: %s) { __typename } }"
@@ -60,7 +58,7 @@ class Server:
                 start_new_session=True,  # its own process group, so that all of it can be ended
             )
 
-    def tend(self) -> None:
+    def tend(self, progress: Progress) -> None:
         """Notice that it came up or died, and reload definitions that may have changed."""
         if self._process.poll() is not None:
             raise EarspanError(f"The UI stopped. See {self._log}.")
@@ -69,8 +67,16 @@ class Server:
             return
         for name, project in self.projects.items():
             inputs = _definition_inputs(project)
-            if inputs != self._loaded[name] and self._ask(RELOAD % json.dumps(name)):
+            if inputs == self._loaded[name]:
+                continue
+            try:
+                refreshing.schedule(Project.open(project.root), "job", "trial")
+            except EarspanError as error:
+                progress(f"{error} Until it is put right, runs of {project.root.name} fail.")
                 self._loaded[name] = inputs
+            else:
+                if self._ask(RELOAD % json.dumps(name)):
+                    self._loaded[name] = inputs
 
     def stop(self) -> None:
         self._process.terminate()
@@ -104,29 +110,26 @@ def serve(
     groups = [projects] if common_home else [[project] for project in projects]
     with suppress(KeyboardInterrupt), ExitStack() as running:
         servers: list[Server] = []
-        histories: list[SharedHistory] = []
         for port, group in enumerate(groups, first_port):
             _require_free(port)
             for project in group:
                 _prepare(project, progress)
             if common_home:
-                named, home = together.named(group), common_home.resolve()
-                histories = running.enter_context(together.histories(named, home, progress))
-                workspace = together.workspace(named)
+                named = several_projects.named(group)
+                home = running.enter_context(several_projects.own_home(common_home.resolve()))
+                workspace = several_projects.workspace(named)
             else:
                 named, home = {OWN_LOCATION: group[0]}, dagster_home(group[0])
                 workspace = [OWN_MODULE], {PROJECT_VARIABLE: str(group[0].root)}
             progress("starting Dagster")
             servers.append(Server(named, workspace, home, port))
             running.callback(servers[-1].stop)
-        for second in count():
+        while True:
             for server in servers:
                 was_up = server.is_up
-                server.tend()
+                server.tend(progress)
                 if server.is_up and not was_up:
                     on_up(server)
-            for history in histories if second % SECONDS_BETWEEN_EXCHANGES == 0 else ():
-                history.exchange()
             time.sleep(1)
 
 
@@ -135,12 +138,11 @@ def _prepare(project: Project, progress: Progress) -> None:
         refuse_newer(project)
         with open_instance(project) as instance:
             end_killed_runs(project, instance)
-    with suppress(EarspanError):  # the UI opens anyway, and a run shows what is wrong
-        refresh_days(Project.open(project.root), progress)
+    refresh_partitions(Project.open(project.root), progress)
 
 
 def _definition_inputs(project: Project) -> list[int]:
-    files = (days_file(project), uses_file(project), project.root / SETTINGS_FILE)
+    files = (days_file(project), project.root / SETTINGS_FILE)
     return [file.stat().st_mtime_ns for file in files if file.exists()]
 
 

@@ -1,18 +1,17 @@
 """Checking a table, and keeping the results where users can query them."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-
-import pandas as pd
 
 from earspan.quality.expectations import validate
 from earspan.quality.profile import offenders, profile
 from earspan.quality.rules import is_blocking
-from earspan.sql import writing
-from earspan.sql.database import Connection, records
 from earspan.sql.schema import Table
-from earspan.sql.tables.bookkeeping import CHECK_FAILURES, CHECK_RESULTS, CHECK_TABLES
+from earspan.sql.store.bookkeeping import CHECK_FAILURES, CHECK_RESULTS, CHECK_TABLES
+from earspan.store import writing
+from earspan.store.database import Connection, literal
 
 
 @dataclass(frozen=True)
@@ -33,8 +32,8 @@ class Result:
         return self.blocking and not self.passed
 
 
-def check(db: Connection, table: Table) -> list[Result]:
-    observations = profile(db, table)
+def check(db: Connection, table: Table, rows: Mapping[str, str]) -> list[Result]:
+    observations = profile(db, table, rows)
     return [
         Result(
             table.name,
@@ -44,7 +43,7 @@ def check(db: Connection, table: Table) -> list[Result]:
             is_blocking(seen.rule),
             seen.value,
             f"{seen.in_words()}." + (f" {seen.note}" if seen.note and not passed else ""),
-            () if passed else offenders(db, table, seen.rule),
+            () if passed else offenders(db, table, seen.rule, rows),
         )
         for seen, passed in zip(observations, validate(table.name, observations), strict=True)
     ]
@@ -52,18 +51,21 @@ def check(db: Connection, table: Table) -> list[Result]:
 
 def store(db: Connection, results: Sequence[Result], run_id: str) -> None:
     """In place of the earlier results for the same tables."""
-    checked = sorted({result.table_name for result in results})
+    checked = _names({result.table_name for result in results})
     for table in CHECK_TABLES:
-        db.execute(f"DELETE FROM {table.name} WHERE list_contains(?, table_name)", [checked])
-    rows = pd.DataFrame(map(vars, results)).assign(run_id=run_id, checked_at=datetime.now(UTC))
-    writing.append(db, CHECK_RESULTS, rows.drop(columns="offenders"))
-    if any(result.offenders for result in results):
-        kept = rows.explode("offenders").dropna(subset="offenders")
-        writing.append(db, CHECK_FAILURES, kept.rename(columns={"offenders": "offender"}))
+        db.execute(f"DELETE FROM {table.name} WHERE table_name IN {checked}")
+    of_run = {"run_id": run_id, "checked_at": datetime.now(UTC)}
+    rows = [vars(result) | of_run for result in results]
+    writing.append_records(db, CHECK_RESULTS, rows)
+    if kept := [row | {"offender": json.loads(one)} for row in rows for one in row["offenders"]]:
+        writing.append_records(db, CHECK_FAILURES, kept)
 
 
 def stored(db: Connection, *tables: Table) -> list[Result]:
-    query = """
-        SELECT * EXCLUDE (checked_at, run_id) FROM check_results
-        WHERE list_contains(?, table_name)"""
-    return [Result(**row) for row in records(db, query, [table.name for table in tables])]
+    query = "SELECT * EXCLUDE (checked_at, run_id) FROM check_results WHERE table_name IN"
+    rows = db.execute(f"{query} {_names(table.name for table in tables)}").fetchall()
+    return [Result(*row) for row in rows]
+
+
+def _names(names: Iterable[str]) -> str:
+    return f"({', '.join([*map(literal, names), 'NULL'])})"

@@ -1,10 +1,12 @@
 """One count per rule, taken in SQL over every row."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from earspan.quality.rules import rules_of
-from earspan.sql.database import Connection, one_row, scalar
+from earspan.sql.files import given
 from earspan.sql.schema import EveryRow, NoRows, Rule, Table, Within
+from earspan.store.database import Connection, one_row, scalar
 
 OFFENDERS_KEPT = 20
 
@@ -28,27 +30,31 @@ class Observation:
         return f"found {found}, expected {expected}"
 
 
-def profile(db: Connection, table: Table) -> list[Observation]:
+def profile(db: Connection, table: Table, rows: Mapping[str, str]) -> list[Observation]:
+    """`rows` has a query for `events`, and for any table of which only some rows count."""
     rules = rules_of(table)
     row_rules = [rule for rule in rules if isinstance(rule, EveryRow)]
     counts = ", ".join(f"count(*) FILTER (NOT ({rule.condition}))" for rule in row_rules)
-    one_scan = dict(zip(row_rules, one_row(db, f"SELECT {counts} FROM {table.name}"), strict=True))
+    found = one_row(db, given(f"SELECT {counts} FROM {table.name}", **rows))
+    one_scan = dict(zip(row_rules, found, strict=True))
 
     def observe(rule: Rule) -> Observation:
         match rule:
             case EveryRow():
                 return Observation(rule, one_scan[rule])
             case NoRows():
-                return Observation(rule, scalar(db, f"SELECT count(*) FROM ({rule.offenders})"))
+                return Observation(
+                    rule, scalar(db, f"SELECT count(*) FROM ({given(rule.offenders, **rows)})")
+                )
             case Within():
-                *numbers, note = one_row(db, rule.query)
+                *numbers, note = one_row(db, given(rule.query, **rows))
                 value, low, high = (None if number is None else int(number) for number in numbers)
                 return Observation(rule, value, low, high, note)
 
     return [observe(rule) for rule in rules]
 
 
-def offenders(db: Connection, table: Table, rule: Rule) -> list[str]:
+def offenders(db: Connection, table: Table, rule: Rule, rows: Mapping[str, str]) -> list[str]:
     """Some of the rows that break a rule, as JSON."""
     if isinstance(rule, EveryRow):
         query: str | None = f"FROM {table.name} WHERE NOT ({rule.condition})"
@@ -56,5 +62,5 @@ def offenders(db: Connection, table: Table, rule: Rule) -> list[str]:
         query = rule.offenders
     if query is None:
         return []
-    rows = db.execute(f"SELECT to_json(offender) FROM ({query}) AS offender LIMIT {OFFENDERS_KEPT}")
-    return [row for (row,) in rows.fetchall()]
+    some = f"SELECT to_json(offender) FROM ({query}) AS offender LIMIT {OFFENDERS_KEPT}"
+    return [row for (row,) in db.execute(given(some, **rows)).fetchall()]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from earspan.sql.database import identifier, literal
 from earspan.sql.schema import Column, EveryRow, NoRows, Rule, Table, Within
+from earspan.store.database import identifier, literal
 
 
 def rules_of(table: Table) -> list[Rule]:
@@ -16,7 +16,8 @@ def rules_of(table: Table) -> list[Rule]:
         rules += _column_rules(column)
     for name, parent in table.references.items():
         # Without DISTINCT, the join may hold every row of the parent in memory.
-        known = f"SELECT DISTINCT {identifier(name)} FROM {parent}"
+        ids = f"earspan_store.{name.removesuffix('_id')}s" if parent == "interactions" else parent
+        known = f"SELECT DISTINCT {identifier(name)} FROM {ids}"
         orphans = f"FROM {table.name} ANTI JOIN ({known}) USING ({identifier(name)})"
         rules.append(NoRows("orphans", f"every {name} is in {parent}", orphans))
     return [*rules, *table.rules]

@@ -1,8 +1,6 @@
-"""The SQL files: one SELECT each in `queries/`, shared expressions in `macros/`."""
+"""The SQL files: one SELECT each in a subject's folder, and shared expressions in `macros/`."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,50 +9,34 @@ import duckdb
 
 FOLDER = Path(__file__).parent
 
-_watchers: list[set[str]] = []
+
+def query(name: str, /, **tables: str) -> str:
+    """`tables` are its arguments: a query for each name that it reads and that is no table."""
+    return given(_text(name), **tables)
 
 
-def query(name: str) -> str:
-    for opened in _watchers:
-        opened.add(name)
-    return all_queries()[name]
-
-
-@cache
-def all_queries() -> dict[str, str]:
-    folder = FOLDER / "queries"
-    return {
-        file.relative_to(folder).with_suffix("").as_posix(): file.read_text(encoding="utf-8")
-        for file in sorted(folder.rglob("*.sql"))
-    }
+def given(query: str, /, **tables: str) -> str:
+    named = ", ".join(f"{name} AS NOT MATERIALIZED ({rows})" for name, rows in tables.items())
+    return f"WITH {named} FROM (\n{query}\n)" if tables else query
 
 
 def queries_in(folder: str) -> list[str]:
-    return sorted(name for name in all_queries() if name.rpartition("/")[0] == folder)
-
-
-@contextmanager
-def queries_opened() -> Iterator[set[str]]:
-    """The names that `query` is asked for meanwhile, by any thread."""
-    _watchers.append(set())
-    try:
-        yield _watchers[-1]
-    finally:
-        _watchers.pop()
+    return sorted(f"{folder}/{file.stem}" for file in (FOLDER / folder).glob("*.sql"))
 
 
 def macros(name: str) -> str:
-    return (FOLDER / "macros" / f"{name}.sql").read_text(encoding="utf-8")
+    return _text(f"macros/{name}")
 
 
+@cache
 def tables_read_by(name: str) -> tuple[str, ...]:
-    """By DuckDB's own parser."""
+    """By DuckDB's own parser. The tables in which events are stored count as `interactions`."""
     named: set[str] = set()
     own: set[str] = set()
 
     def note(node: dict[str, Any]) -> dict[str, Any]:
         if node.get("type") == "BASE_TABLE":
-            named.add(node["table_name"])
+            named.add("interactions" if node["schema_name"] else node["table_name"])
         own.update(cte["key"] for cte in node.get("cte_map", {}).get("map", ()))
         return node
 
@@ -62,6 +44,11 @@ def tables_read_by(name: str) -> tuple[str, ...]:
     if (tree := json.loads(text, object_hook=note))["error"]:
         raise ValueError(f"{name}.sql is not one plain SELECT: {tree['error_message']}")
     return tuple(sorted(named - own))
+
+
+@cache
+def _text(name: str) -> str:
+    return (FOLDER / f"{name}.sql").read_text(encoding="utf-8")
 
 
 @cache

@@ -58,7 +58,7 @@ Rule = EveryRow | NoRows | Within
 
 
 def conserved(name: str, here: str, before: str) -> Within:
-    """A rule that two totals, each a SELECT, are equal."""
+    """A rule that two totals, each a SELECT, are equal. `events` are those that the rows are of."""
     query = f"""
         SELECT coalesce(here, 0), coalesce(before, 0), coalesce(before, 0), NULL
         FROM ({here}) AS _here(here), ({before}) AS _before(before)"""
@@ -77,6 +77,8 @@ class Table:
     rules: tuple[Rule, ...] = ()
     # Label to an aggregate over the table, shown in Dagster.
     summary: Mapping[str, str] = field(default_factory=dict)
+    # For a table that is written a period at a time: day, month or year, and a day of each row.
+    partitioned_by: tuple[str, str] | None = None
 
     def comment(self, simulated: bool = False) -> str:
         label = "Simulated data. " if simulated else ""

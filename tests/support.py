@@ -25,9 +25,9 @@ from earspan.sources.simulation.files import write_simulation
 from earspan.sources.simulation.service import Service
 from earspan.sources.staged_views import expose
 from earspan.sources.staging import Staging
-from earspan.sql import publish
-from earspan.sql.database import new_session
-from earspan.sql.working import expose_settings, open_working_database
+from earspan.store import publish
+from earspan.store.database import new_session
+from earspan.store.working import expose_settings, open_working_database
 
 CHECKOUT = Path(__file__).parents[1]
 SMALL_SERVICE = {"users": 30, "years": 2, "playlists": 300, "songs_per_style": 10}

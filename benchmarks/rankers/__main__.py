@@ -15,7 +15,7 @@ from earspan.assets.step import Build
 from earspan.measures.rankers.evaluation import SEGMENTS
 from earspan.scaffold import init_project
 from earspan.sources.staging import Staging
-from earspan.sql.working import open_working_database
+from earspan.store.working import open_working_database
 from tests.support import build, quiet
 
 # Column to its title and format, and whether its interval is shown.

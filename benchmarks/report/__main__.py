@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 from earspan.assets.registry import OPTIONAL_TABLES, TABLES
 from earspan.project import Project
 from earspan.report.contents import contents
-from earspan.sql import writing
-from earspan.sql.database import Connection, scalar
-from earspan.sql.working import open_working_database
+from earspan.store import writing
+from earspan.store.database import Connection, scalar
+from earspan.store.working import open_working_database
 
 USERS = 1_000_000
 PER_USER = ("user_diversity", "user_level_diversity", "interactions")

@@ -15,7 +15,7 @@ from earspan.assets.runner import run_step
 from earspan.assets.step import Build, Step
 from earspan.scaffold import init_project
 from earspan.sources.staging import Staging
-from earspan.sql.working import open_working_database
+from earspan.store.working import open_working_database
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from earspan.answers.verdict import (
     too_few,
     withheld,
 )
-from earspan.sql.database import Connection, one_row, records, scalar
+from earspan.store.database import Connection, one_row, records, scalar
 
 READS = ("channel_gap", "contexts", "dataset")
 QUESTION = Question(

@@ -14,7 +14,7 @@ from earspan.answers.verdict import (
     poorly_covered,
     withheld,
 )
-from earspan.sql.database import Connection, records, scalar
+from earspan.store.database import Connection, records, scalar
 
 READS = ("dataset", "experiments", "experiment_effects")
 MEASURES = {"tag_diversity": "herfindahl", "diversity": "gs_score"}

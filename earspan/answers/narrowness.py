@@ -12,7 +12,7 @@ from earspan.answers.verdict import (
     poorly_covered,
     too_few,
 )
-from earspan.sql.database import Connection, records
+from earspan.store.database import Connection, records
 
 READS = ("dataset", "narrowness", "saturation")
 TASTE = Question(

@@ -15,7 +15,7 @@ from earspan.answers.verdict import (
 )
 from earspan.measures.comparisons import Z_95, Estimate
 from earspan.measures.outcomes import FEWEST_CASES
-from earspan.sql.database import Connection, records
+from earspan.store.database import Connection, records
 
 READS = ("user_outcomes", "outcome_window", "outcome_effects")
 

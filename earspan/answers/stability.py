@@ -13,7 +13,7 @@ from earspan.answers.verdict import (
     poorly_covered,
     too_few,
 )
-from earspan.sql.database import Connection, records, scalar
+from earspan.store.database import Connection, records, scalar
 
 READS = ("periods", "stability", "stability_details")
 

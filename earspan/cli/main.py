@@ -125,9 +125,9 @@ def run(
 ) -> None:
     """Bring a project up to date, or backfill the partitions that touch some dates."""
     project = Project.open(folder)
-    from earspan.orchestration.settled import is_settled
+    from earspan.orchestration.up_to_date import is_up_to_date
 
-    if not (first or last or refit or rankers or cluster) and is_settled(project):
+    if not (first or last or refit or rankers or cluster) and is_up_to_date(project):
         err.print("Nothing has changed since the last run.")
     else:
         with _saying_if_interrupted(), progress_display() as progress:
@@ -178,7 +178,7 @@ def ui(
     ] = None,
 ) -> None:
     """Open the Dagster UI on this machine, with the same run history as `run`."""
-    from earspan.orchestration.ui import serve
+    from earspan.orchestration.ui import ASSET_GRAPH, serve
 
     projects = [Project.open(folder) for folder in folders or [Path()]]
     serve(
@@ -187,7 +187,7 @@ def ui(
         lambda message: err.print(printable(message)),
         lambda server: out.print(
             f"{' + '.join(project.root.name for project in server.projects.values())} "
-            f"is at {server.url} (Ctrl-C stops it)"
+            f"is at {server.url}{ASSET_GRAPH} (Ctrl-C stops it)"
         ),
         together,
     )

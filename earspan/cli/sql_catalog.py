@@ -8,7 +8,7 @@ from rich.table import Table
 from earspan.cli.terminal import out, printable
 from earspan.errors import EarspanError
 from earspan.sql import files
-from earspan.sql.database import Connection, identifier, records
+from earspan.store.database import Connection, identifier, records
 
 KEYWORDS = (
     "SELECT FROM WHERE GROUP ORDER HAVING LIMIT JOIN USING WITH DISTINCT BETWEEN DESC DESCRIBE "
@@ -19,7 +19,9 @@ WANTS_A_TABLE = re.compile(r"(\b(from|join|describe|summarize)|^[.\\]\w+)\s+$", 
 
 class Catalog:
     def __init__(self, db: Connection) -> None:
-        self._objects = {row["name"]: row for row in records(db, files.query("described_objects"))}
+        self._objects = {
+            row["name"]: row for row in records(db, files.query("store/described_objects"))
+        }
         reserved = "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category = 'reserved'"
         self._reserved = {word for (word,) in db.sql(reserved).fetchall()}
 

@@ -9,7 +9,7 @@ from earspan.cli.sql_catalog import Catalog
 from earspan.cli.sql_shell import Format, run_query
 from earspan.cli.terminal import err, out, printable
 from earspan.errors import EarspanError
-from earspan.sql.database import Connection
+from earspan.store.database import Connection
 
 QUERIES_REMEMBERED = 1000
 HELP = """\

@@ -14,7 +14,7 @@ import duckdb
 
 from earspan.cli.terminal import err, printable
 from earspan.errors import EarspanError
-from earspan.sql.database import Connection, identifier, literal, records
+from earspan.store.database import Connection, identifier, literal, records
 
 ROWS_IN_A_TABLE = 100
 SECONDS_BETWEEN_POLLS = 0.1

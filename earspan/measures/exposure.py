@@ -8,8 +8,16 @@ from numpy.typing import NDArray
 from earspan.measures.arrays import Floats, Integers, compiled
 from earspan.measures.log import UNDATED
 
-CELL = ("month", "side", "artist")
-COUNTS = ("plays", "tail_plays", "settled_plays", "new_items", "new_artists", "repeats")
+CELL = ("month", "side")
+COUNTS = (
+    "plays",
+    "tail_plays",
+    "settled_plays",
+    "settled_artist_plays",
+    "new_items",
+    "new_artists",
+    "repeats",
+)
 
 
 class History(NamedTuple):
@@ -39,15 +47,16 @@ def cells(
         heard.plays,
         heard.plays * in_tail[heard.item],
         heard.plays * settled,
+        heard.plays * (settled & (artist >= 0)),
         settled & new_item,
         settled & new_artist,
         # Within one row, every play after the first is a repeat.
         (heard.plays - 1 + recent) * settled,
     )
-    code = ((heard.month + 1) * 3 + heard.side + 1) * width + artist + 1
-    distinct, cell = np.unique(code, return_inverse=True)
-    labels = (distinct // width // 3 - 1, distinct // width % 3 - 1, distinct % width - 1)
-    sums = (np.bincount(cell, count).astype(np.int64) for count in counts)
+    cell = (heard.month + 1) * 3 + heard.side + 1
+    distinct = np.flatnonzero(np.bincount(cell))
+    labels = (distinct // 3 - 1, distinct % 3 - 1)
+    sums = (np.bincount(cell, count)[distinct].astype(np.int64) for count in counts)
     return dict(zip((*CELL, *COUNTS), (*labels, *sums), strict=True))
 
 

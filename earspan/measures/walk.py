@@ -34,11 +34,11 @@ class ItemTotals:
 class AudienceSums:
     """What a shard of users contributes to the tag side."""
 
-    hill: HillSums
+    sums: ProfileSums
     same_user_pairs: float
 
     def __add__(self, other: Self) -> Self:
-        return type(self)(self.hill + other.hill, self.same_user_pairs + other.same_user_pairs)
+        return type(self)(self.sums + other.sums, self.same_user_pairs + other.same_user_pairs)
 
 
 class TagWalk:
@@ -61,7 +61,9 @@ class TagWalk:
 
     def with_totals(self, totals: ItemTotals) -> Self:
         """The walks of other listening over the same tags."""
+        _ = self.item_to_tag  # made once for all copies
         other = copy(self)
+        vars(other).pop("pooled_audiences", None)
         other._set_totals(totals)
         return other
 
@@ -73,8 +75,10 @@ class TagWalk:
         )
         self._per_tag = ratio(1, tag_weight, 0)
         self._per_play = ratio(1, totals.plays, 0)
+        # Items that others played are left out, since even zeros change how NumPy rounds a sum.
+        heard = np.flatnonzero(totals.listeners * self.tagged)
         self._overlaps = calibration.link_overlaps(
-            totals.listeners * self.tagged, self.item_overlap, tag_links
+            totals.listeners[heard], self.item_overlap[heard], tag_links
         )
 
     @cached_property
@@ -84,21 +88,28 @@ class TagWalk:
 
     def users(self, plays: Matrix) -> tuple[Columns, AudienceSums]:
         """Diversity of a shard of users (users by items), and its part of the tag side."""
+        return self.users_with_profiles(plays, profile_orders(), audiences=True)[:2]
+
+    def users_with_profiles(
+        self, plays: Matrix, orders: Floats, *, audiences: bool
+    ) -> tuple[Columns, AudienceSums, Floats]:
+        """Also each user's diversity at these orders."""
         links = Links.of(plays)
         tagged_plays, squares, volume, degree = walk_sums.user_totals(links, self.tags_per_item)
-        user_sums, tag_sums = self._walk(links, profile_orders(), audiences=True)
+        user_sums, tag_sums = self._walk(links, orders, audiences=audiences)
         same_link = ratio(squares, tagged_plays**2)
         expected = calibration.expected_for_users(same_link, self._overlaps)
         columns = _diversity_columns(user_sums.hill, volume, expected)
-        audience = AudienceSums(tag_sums.hill, float((degree * (degree - 1)).sum()))
-        return columns | {"tagged_plays": tagged_plays}, audience
+        audience = AudienceSums(tag_sums, float((degree * (degree - 1)).sum()))
+        columns |= {"tagged_plays": tagged_plays, "links": degree}
+        return columns, audience, user_sums.diversity()
 
     def tags(self, audience: AudienceSums) -> Columns:
         """Diversity of every tag, from the sum over all shards."""
         volume, same_link = self._tag_totals()
         links = float((self._totals.listeners * self.tagged).sum())
         expected = calibration.expected_for_tags(same_link, links, audience.same_user_pairs)
-        return _diversity_columns(audience.hill, volume, expected)
+        return _diversity_columns(audience.sums.hill, volume, expected)
 
     def profiles(
         self, plays: Matrix, orders: Floats, *, audiences: bool = True
@@ -119,6 +130,7 @@ class TagWalk:
         """The chance that two walks from a tag cross the same user-item link."""
         return self._tag_totals()[1]
 
+    @cached_property
     def pooled_audiences(self) -> Floats:
         """For one play of each item, the chances of being reached from every tag, added up."""
         return np.asarray(self._weights @ self._per_tag * self._per_play)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from earspan.report.wording import Sentence, sample
-from earspan.sql.database import Connection, records, scalar
+from earspan.store.database import Connection, records, scalar
 
 READS = ("dataset", "measure_agreement")
 # Not the calibrated value's: that is far from 0 even where all users are alike.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from earspan.answers.verdict import LEAST_COVERAGE
 from earspan.report import audiences, coverage, space
 from earspan.report.wording import Sentence, median_of, sample
-from earspan.sql.database import Connection, one_row, scalar
+from earspan.store.database import Connection, one_row, scalar
 
 READS = ("dataset", *coverage.READS, *audiences.READS, *space.READS)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from earspan.answers.verdict import LEAST_COVERAGE
 from earspan.report.wording import Sentence
-from earspan.sql.database import Connection, records
+from earspan.store.database import Connection, records
 
 READS = ("channel_gap",)
 LEVELS = {

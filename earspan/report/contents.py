@@ -15,7 +15,7 @@ from earspan.report import (
 )
 from earspan.report.figures.catalogue import OF_MANY, OF_ONE
 from earspan.report.wording import Sentence
-from earspan.sql.database import Connection, one_row, records
+from earspan.store.database import Connection, one_row, records
 
 # None where the answers say it all.
 SUBJECTS = {

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from earspan.answers.verdict import LEAST_COVERAGE
-from earspan.sql.database import Connection, one_row
+from earspan.store.database import Connection, one_row
 
 
 def _of_level(level: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from earspan.report.wording import Sentence
-from earspan.sql.database import Connection, records, scalar
+from earspan.store.database import Connection, records, scalar
 
 READS = (
     *("dataset", "source_notes", "borrowed_coverage", "contexts", "flagged_users"),
@@ -27,6 +27,11 @@ def _described(db: Connection) -> Iterator[str]:
         span = f"over {(last - first).days + 1:,} relative days"
     yield "Users: {users:,}. Items: {items:,}. Plays: {plays:,}, {span}.".format(**data, span=span)
     yield from (note["note"] for note in notes if note["topic"] != "channel")
+    if data["complete_until"]:
+        yield (
+            "Channels, taste, stability, outcomes and the size-fair measures rest on complete "
+            "months, up to {complete_until}."
+        ).format(**data)
     if first and data["undated_events"]:
         yield f"Undated events, which belong to no period: {data['undated_events']:,}."
     if data["short_events"]:

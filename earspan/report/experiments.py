@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from earspan.report.wording import Sentence
-from earspan.sql.database import Connection, records, scalar
+from earspan.store.database import Connection, records, scalar
 
 READS = ("experiments", "answers")
 LATEST = 5

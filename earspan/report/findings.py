@@ -1,6 +1,6 @@
 """The terminal's summary of a run: the sentences of the published table `report`."""
 
-from earspan.sql.database import Connection, records, scalar
+from earspan.store.database import Connection, records, scalar
 
 BEHIND = "Some tables are behind the files (see table_status). A full run loads the rest."
 

@@ -6,7 +6,7 @@ from earspan.report import coverage
 from earspan.report.figures.listener import YEARS
 from earspan.report.wording import Sentence
 from earspan.sql import files
-from earspan.sql.database import Connection, records, scalar
+from earspan.store.database import Connection, records, scalar
 
 READS = (
     *("dataset", "exposure", "interactions", "items", "periods", "user_year_level_diversity"),

@@ -15,7 +15,7 @@ from earspan.errors import EarspanError
 from earspan.project import Project
 from earspan.sources.paths import without_account_names
 from earspan.sql import files
-from earspan.sql.database import Connection, records
+from earspan.store.database import Connection, records
 
 TEMPLATES = Path(__file__).parent / "templates"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from earspan.report.wording import MEASURE_NAMES, Sentence, listed, sample
-from earspan.sql.database import Connection, records
+from earspan.store.database import Connection, records
 
 READS = ("ranker_evaluation", "ranker_audit")
 EVALUATED = "FROM ranker_evaluation WHERE segment = 'all' AND {} ORDER BY ndcg DESC, ranker"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from earspan.report.wording import Sentence, listed, sample
-from earspan.sql.database import Connection, records
+from earspan.store.database import Connection, records
 
 READS = ("space_agreement",)
 YARDSTICKS = {

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from earspan.report.wording import MEASURE_NAMES, Sentence, sample
-from earspan.sql.database import Connection, records
+from earspan.store.database import Connection, records
 
 READS = ("answers", "stability", "context_shifts")
 ANSWER = "(SELECT verdict FROM answers WHERE question = 'taste_change')"

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from scipy.stats import binom
 
-from earspan.sql.database import Connection, one_row
+from earspan.store.database import Connection, one_row
 
 MEASURE_NAMES = {
     "gs_score": "GS-score",

@@ -41,7 +41,7 @@ class Settings(Section):
         "monthly", description="The unit of a backfill: monthly or daily."
     )
     memory_limit: Annotated[str, AfterValidator(_memory_size)] = Field(
-        "4GB", description="For a whole run. DuckDB gets half, and spills to disk beyond that."
+        "4GB", description="For a whole run. It sets the threads, and when DuckDB spills to disk."
     )
     cluster: str = Field(
         "", description="The address of a Dask scheduler for the per-user work. Empty is local."
@@ -73,11 +73,6 @@ class Settings(Section):
         if len(lenders) > 1:
             raise ValueError("borrow from one project or one data set: two would mix up item ids")
         return self
-
-    @property
-    def database_memory(self) -> str:
-        """Half of `memory_limit`. The rest is for the catalogue, the shards and their results."""
-        return re.sub(r"[\d.]+", lambda size: f"{float(size[0]) / 2:f}", self.memory_limit)
 
     def reading_for(self, source: Source) -> Reading:
         """The project's reading options under the source's own, with the zone resolved."""

@@ -12,7 +12,7 @@ from earspan.sources.names import name_key
 from earspan.sources.reader import Part
 from earspan.sources.tables.texts import may_hold
 from earspan.sql import files
-from earspan.sql.database import Connection, new_session, records, set_variables
+from earspan.store.database import Connection, new_session, records, set_variables
 
 
 def map_texts(column: pa.ChunkedArray, function: Callable[[str], str]) -> pa.Array:

@@ -14,9 +14,9 @@ from earspan.sources.inputs import INPUTS
 from earspan.sources.staged_views import EVENTS, expose
 from earspan.sources.staging import Staging
 from earspan.sql import files
-from earspan.sql.database import new_session, records
-from earspan.sql.memory import limit_memory
-from earspan.sql.working import expose_settings
+from earspan.store.database import new_session, records
+from earspan.store.memory import limit_memory
+from earspan.store.working import expose_settings
 
 
 def inspect(paths: Sequence[str], settings: Settings, progress: Progress) -> dict[str, Any]:
@@ -33,7 +33,7 @@ def inspect(paths: Sequence[str], settings: Settings, progress: Progress) -> dic
         expose_settings(db, settings)
         staging = Staging(project, progress)
         expose(db, staging, {*EVENTS, *(part.input for part in staging.parts(INPUTS))})
-        (summary,) = records(db, files.query("inspection"))
+        (summary,) = records(db, files.query("ingest/inspection"))
     formats = ", ".join(dict.fromkeys(source.format for source in sources))
     notes = sorted({note for part in staging.parts(INPUTS) for note in part.notes.values()})
     dropped = dict(summary["dropped"] or ())

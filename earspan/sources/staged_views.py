@@ -1,18 +1,17 @@
 """Staged rows as views to query, with the user's exclusions applied."""
 
-import glob
 from collections.abc import Collection
 from functools import cache
-from pathlib import Path
 
 import pyarrow as pa
 
+from earspan.files import replacing
 from earspan.settings import Reading
 from earspan.sources.cleaning import Cleaner
 from earspan.sources.inputs import INPUTS
-from earspan.sources.staging import Staged, Staging
+from earspan.sources.staging import Staged, Staging, read_parquet, sharing_days
 from earspan.sql import files
-from earspan.sql.database import Connection, literal, scalar, set_variables
+from earspan.store.database import Connection, literal, scalar, set_variables
 
 # Excluding an artist's events takes the items, which say whose they are.
 EVENTS = ("events", "items")
@@ -39,7 +38,7 @@ def expose(db: Connection, staging: Staging, inputs: Collection[str]) -> None:
         if not parts:
             db.register(f"no_{name}", _no_rows(name))
             return f"no_{name}"
-        return _read_parquet([staging.folder / part.cache for part in parts])
+        return read_parquet([staging.folder / part.cache for part in parts])
 
     outcomes = []
     for name in sorted(inputs, key=lambda name: name == "events"):  # its view needs the items
@@ -48,7 +47,7 @@ def expose(db: Connection, staging: Staging, inputs: Collection[str]) -> None:
         counted = scan(name, [part for part in parts if part.in_ledger])
         if name == "events":
             view("read_events", f"FROM {own}")
-            view("overlaps", _overlaps(db, staging) if len(parts) > 1 else NO_OVERLAPS)
+            view("overlaps", _overlaps(db, staging, parts))
             leaves_out = scalar(db, LEAVES_OUT)
             view("all_events", files.query("staging/exclusions") if leaves_out else NO_EXCLUSIONS)
             own = counted = "staged_all_events"
@@ -61,20 +60,15 @@ def expose(db: Connection, staging: Staging, inputs: Collection[str]) -> None:
     set_variables(db, rows_read=sum(part.rows_read for part in everything if part.in_ledger))
 
 
-def _overlaps(db: Connection, staging: Staging) -> str:
+def _overlaps(db: Connection, staging: Staging, parts: list[Staged]) -> str:
     """Sought once for each set of files, since it takes a pass over all their events."""
-    found = staging.overlaps_file
-    if not found.exists():
-        unfinished = found.with_suffix(".partial")
-        query = files.query("staging/overlaps")
-        db.execute(f"COPY ({query}) TO {literal(str(unfinished))} (FORMAT parquet)")
-        unfinished.replace(found)
-    return f"FROM {_read_parquet([found])}"
-
-
-def _read_parquet(caches: list[Path]) -> str:
-    paths = ", ".join(literal(glob.escape(str(cache))) for cache in caches)
-    return f"read_parquet([{paths}], hive_partitioning = false)"
+    if not (caches := [staging.folder / part.cache for part in sharing_days(parts)]):
+        return NO_OVERLAPS
+    if not (found := staging.overlaps_file(parts)).exists():
+        query = files.query("staging/overlaps", read_events=f"FROM {read_parquet(caches)}")
+        with replacing(found) as unfinished:
+            db.execute(f"COPY ({query}) TO {literal(str(unfinished))} (FORMAT parquet)")
+    return f"FROM {read_parquet([found])}"
 
 
 @cache

@@ -1,10 +1,3 @@
--- Whether a day is in the partitions being loaded. Undated rows are loaded with any of them.
-CREATE OR REPLACE TEMP MACRO in_window(day) AS
-    coalesce(getvariable('window_first'), getvariable('window_last')) IS NULL
-    OR day IS NULL
-    OR day BETWEEN coalesce(getvariable('window_first')::DATE, '-infinity'::DATE)
-               AND coalesce(getvariable('window_last')::DATE, 'infinity'::DATE);
-
 -- `own_rule` is true where the source has already judged its plays.
 CREATE OR REPLACE TEMP MACRO long_enough(ms_played, own_rule) AS
     own_rule OR coalesce(ms_played >= 1000 * getvariable('streams_min_seconds'), true);

@@ -4,7 +4,7 @@ import io
 import pytest
 
 from earspan.cli.sql_shell import Format, run_query
-from earspan.sql.database import new_session
+from earspan.store.database import new_session
 
 
 @pytest.fixture

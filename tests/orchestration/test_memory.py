@@ -6,7 +6,7 @@ from earspan.orchestration import day_range
 from earspan.project import Project
 from earspan.sources import inspection, staged_views
 from earspan.sql import files
-from earspan.sql.database import literal, new_session, scalar
+from earspan.store.database import literal, new_session, scalar
 from tests.support import project_from, quiet
 
 

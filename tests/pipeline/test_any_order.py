@@ -15,7 +15,7 @@ from earspan.assets.step import Window
 from earspan.scaffold import init_project
 from earspan.sources.simulation.files import write_simulation
 from earspan.sources.simulation.service import Service
-from earspan.sql.database import attach, new_session
+from earspan.store.database import attach, new_session
 from tests.support import QUICK_TRAINING, build, contents, rows, value
 
 THE_FIT = (

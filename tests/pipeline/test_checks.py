@@ -14,7 +14,7 @@ from earspan.quality.profile import Observation
 from earspan.quality.rules import rules_of
 from earspan.sources.staging import Staging
 from earspan.sql.schema import NoRows
-from earspan.sql.working import open_working_database
+from earspan.store.working import open_working_database
 from tests.support import build, contents, project_from, quiet, rows, value
 
 TWO = "WHERE user_id IN ('user00003', 'user00029')"

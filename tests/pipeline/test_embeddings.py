@@ -7,7 +7,7 @@ from earspan.assets.shards import Shards
 from earspan.assets.step import Build
 from earspan.project import Project
 from earspan.sources.staging import Staging
-from earspan.sql.working import open_working_database
+from earspan.store.working import open_working_database
 from tests.support import QUICK_TRAINING, build, project_from, quiet, rows, value, write_files
 
 CHOSEN = "SELECT origin, level, method FROM embedding_space"

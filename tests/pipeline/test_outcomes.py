@@ -11,7 +11,7 @@ from earspan import EarspanError, connect
 from earspan.answers import outcomes
 from earspan.project import Project
 from earspan.scaffold import init_project
-from earspan.sql.working import open_working_database
+from earspan.store.working import open_working_database
 from tests.support import (
     build,
     change_setting,

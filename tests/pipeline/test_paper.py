@@ -12,7 +12,7 @@ from earspan.assets.registry import GROUP_OF, STEPS
 from earspan.measures.hill import NAMED_ORDERS
 from earspan.project import Project
 from earspan.scaffold import init_project
-from earspan.sql.working import open_working_database
+from earspan.store.working import open_working_database
 from tests.support import (
     CHECKOUT,
     build,

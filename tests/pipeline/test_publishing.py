@@ -7,8 +7,8 @@ import duckdb
 import pytest
 
 from earspan import EarspanError, connect
-from earspan.sql import publish
-from earspan.sql.published_macros import MACROS, SIGNATURE
+from earspan.store import publish
+from earspan.store.published_macros import MACROS, SIGNATURE
 from tests.support import build, project_from, rows, value
 
 COUNT = "SELECT count(*) FROM interactions"

@@ -7,7 +7,7 @@ import pytest
 from earspan import EarspanError
 from earspan.assets import graph
 from earspan.measures.rankers import lineup
-from earspan.sql.database import new_session
+from earspan.store.database import new_session
 from tests.support import build, frame, project_from, rows, value, write_files
 
 USERS, STYLES, SONGS = 70, 4, 120

@@ -11,7 +11,7 @@ from earspan.assets.shard_files import read_events
 from earspan.assets.step import Build
 from earspan.project import Project
 from earspan.sources.staging import Staging
-from earspan.sql.working import open_working_database
+from earspan.store.working import open_working_database
 from tests.support import build, change_setting, contents, project_from, quiet
 
 EVENTS = """user_id,item_id,played_at,ms_played

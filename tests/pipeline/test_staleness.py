@@ -20,8 +20,8 @@ from earspan.project import Project
 from earspan.settings import Section, Settings
 from earspan.sources.staging import Staging
 from earspan.sql import files
-from earspan.sql.database import new_session
-from earspan.sql.working import expose_settings, open_working_database
+from earspan.store.database import new_session
+from earspan.store.working import expose_settings, open_working_database
 from tests.support import build, change_setting, contents, quiet, rows, value
 
 # Through the staged rows, or never tried here.

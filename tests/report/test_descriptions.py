@@ -10,7 +10,7 @@ from earspan.project import Project
 from earspan.report import audiences, breadth, coverage, listener
 from earspan.report.figures import tags, users
 from earspan.report.figures.figure import Figure
-from earspan.sql.working import open_working_database
+from earspan.store.working import open_working_database
 from tests.support import build, project_from, value
 
 LABELLED = 20

@@ -19,8 +19,8 @@ from earspan.report.figures.catalogue import OF_MANY, OF_ONE
 from earspan.report.figures.charts import log
 from earspan.report.figures.labels import labels
 from earspan.report.wording import median_of
-from earspan.sql import writing
-from earspan.sql.working import open_working_database
+from earspan.store import writing
+from earspan.store.working import open_working_database
 from tests.report.projects import FLOOR, specs
 from tests.support import frame, rows, value
 

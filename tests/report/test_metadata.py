@@ -10,7 +10,7 @@ from earspan.orchestration import metadata
 from earspan.project import Project
 from earspan.report.figures.catalogue import KEY_FIGURES
 from earspan.sources.staging import Staging
-from earspan.sql.working import open_working_database
+from earspan.store.working import open_working_database
 from tests.support import quiet
 
 

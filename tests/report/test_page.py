@@ -10,7 +10,7 @@ from earspan import EarspanError, connect
 from earspan.project import Project
 from earspan.report.findings import findings
 from earspan.report.page import publish_page
-from earspan.sql.working import open_working_database
+from earspan.store.working import open_working_database
 from tests.report.projects import page_file, page_without_vega, specs
 from tests.support import build, change_setting, project_from, rows
 

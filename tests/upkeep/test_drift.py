@@ -7,7 +7,7 @@ from earspan import connect
 from earspan.measures.drift import Period, verdicts
 from earspan.scaffold import init_project
 from earspan.sql import files
-from earspan.sql.database import records
+from earspan.store.database import records
 from tests.support import build, project_from, rows, shared
 
 START, DAYS = date(2024, 1, 10), 320
@@ -137,7 +137,7 @@ def test_movielens_raises_nothing_until_a_month_is_lost(tmp_path):
     build(tmp_path, up_to=["partition_drift"])
     assert rows(tmp_path, "FROM partition_drift WHERE drifted") == []
     with connect(tmp_path) as db:
-        days = [Period(**row) for row in records(db, files.query("daily_totals"))]
+        days = [Period(**row) for row in records(db, files.query("ingest/daily_totals"))]
     lost = [
         Period(day.first_day, 1, 0, 0, 0, 0, 0, (0, 0, 0))
         if str(day.first_day).startswith("2017-06")

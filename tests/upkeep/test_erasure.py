@@ -12,8 +12,8 @@ from earspan.orchestration.erasing import erase_users
 from earspan.orchestration.instance import open_instance
 from earspan.project import Project
 from earspan.scaffold import init_project
-from earspan.sql import publish
-from earspan.sql.working import make_ready
+from earspan.store import publish
+from earspan.store.working import make_ready
 from tests.support import (
     build,
     change_setting,

@@ -12,7 +12,7 @@ from earspan import EarspanError, connect
 from earspan.orchestration.instance import open_instance
 from earspan.project import Project
 from earspan.settings import FORMAT_VERSION
-from earspan.sql.format_version import DATABASE_FORMAT
+from earspan.store.format_version import DATABASE_FORMAT
 from tests.support import CHECKOUT, build, change_setting, contents, project_from, rows, value
 from tests.upkeep.searching import decoded
 from tests.upkeep.serving import free_port

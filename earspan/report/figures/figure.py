@@ -12,7 +12,7 @@ from scipy.stats import spearmanr
 from earspan.answers.verdict import LEAST_COVERAGE
 from earspan.report.figures.charts import Rows, Spec, column, distinct, whole_spec
 from earspan.sql import files
-from earspan.sql.database import Connection, literal, records, scalar
+from earspan.store.database import Connection, literal, records, scalar
 
 SIMULATED = "Simulated data: not evidence about real listeners"
 
@@ -40,7 +40,7 @@ class Figure:
     note: str
     # None if the rows are too few to make a figure.
     draw: Callable[[Rows], Drawing | None]
-    # In sql/queries/report/, if not `name`. Its column `users` says how many a row stands for.
+    # In sql/report/, if not `name`. Its column `users` says how many a row stands for.
     query: str | None = None
     # The query's variables, besides the settings and least_coverage.
     variables: Mapping[str, object] = field(default_factory=dict)

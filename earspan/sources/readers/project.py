@@ -11,7 +11,7 @@ from earspan.errors import EarspanError
 from earspan.settings import Settings, Source
 from earspan.sources.numbers import NUMBER_COLUMNS, unmistakable_texts
 from earspan.sources.reader import ROWS_PER_BATCH, Batches, Part
-from earspan.sql.database import attach, new_session
+from earspan.store.database import attach, new_session
 
 SELECTS = {
     "items": "item_id, artist FROM items",

@@ -7,7 +7,7 @@ from earspan.errors import EarspanError
 from earspan.project import SETTINGS_FILE, Project
 from earspan.sources.simulation.service import Service
 from earspan.sources.simulation.simulator import simulate
-from earspan.sql.database import literal, new_session
+from earspan.store.database import literal, new_session
 
 TRUTH_FILE = "truth.json"
 

@@ -1,0 +1,1 @@
+"""What every asset is made of, and how it is run."""

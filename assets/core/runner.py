@@ -1,0 +1,154 @@
+"""Running one asset: write, check and commit, or leave everything as it was."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
+from functools import cache
+from importlib import metadata
+
+from earspan.assets.core import freshness
+from earspan.assets.core.asset import Asset
+from earspan.assets.core.build import Build
+from earspan.assets.core.lineage import one_space, with_lineage
+from earspan.errors import EarspanError
+from earspan.quality import gate
+from earspan.sources.staged_views import expose
+from earspan.sql.schema import Table
+from earspan.store import status, writing
+from earspan.store.database import Connection, transaction
+from earspan.store.spans import EVERYTHING, UNDATED_DAY, Span, in_spans
+from earspan.store.status import Partition, Status
+
+
+@dataclass(frozen=True)
+class Outcome:
+    results: list[gate.Result]
+    rebuilt: bool
+
+    @property
+    def failures(self) -> list[gate.Result]:
+        return [result for result in self.results if result.stops_run]
+
+
+class _ChecksFailed(Exception):
+    pass
+
+
+def run_asset(asset: Asset, build: Build, run_id: str) -> Outcome:
+    db = build.db
+    if missing := freshness.unbuilt(asset.reads, build):
+        raise EarspanError(
+            f"{asset.name} needs {', '.join(missing)}, not built yet. Launch it with its upstream "
+            "assets, or run everything once."
+        )
+    one_space(asset, build)
+    if freshness.is_fresh(asset, build) and not (build.refit and asset.in_fit):
+        stored = gate.stored(db, *asset.tables)
+        if stored and not any(result.stops_run for result in stored):
+            _confirm(asset, build)
+            return Outcome(stored, rebuilt=False)
+    try:
+        with transaction(db):
+            recipes = freshness.recipes(asset, build)
+            handed = _ready_to_write(asset, build, recipes)
+            asset.write(handed)
+            outcome = Outcome(_checked(asset, handed), rebuilt=True)
+            if outcome.failures:
+                raise _ChecksFailed
+            rows = [_as_written(table, handed, recipes, run_id) for table in asset.tables]
+            status.write(db, rows := with_lineage(rows, asset, build))
+            gate.store(db, outcome.results, run_id)
+            _drop_temporary_tables(db)
+        build.status.update((row.table_name, row) for row in rows)
+    except _ChecksFailed:
+        with transaction(db):
+            gate.store(db, outcome.results, run_id)
+    return outcome
+
+
+def _ready_to_write(asset: Asset, build: Build, recipes: Mapping[date, str]) -> Build:
+    if asset.may_read and not freshness.is_fresh(asset.may_read, build):
+        writing.create(build.db, *asset.may_read.tables, temporary=True)
+    changed = freshness.changed_tables(asset, build)
+    build = replace(build.handed_to(asset), changed=changed)
+    if asset.inputs:
+        expose(build.db, build.staging, asset.inputs)
+    if not asset.grain:
+        return replace(build, spans=[asset.covers(build)])
+    stored = {day: p.recipe for day, p in status.read_partitions(build.db, asset.tables[0]).items()}
+    if freshness.unbuilt(asset.names, build):
+        stored = dict.fromkeys(stored, "")
+    days = sorted(day for day in {*recipes, *stored} if recipes.get(day) != stored.get(day))
+    if asset.grain == "day":
+        window = _window(asset, build)
+        return replace(
+            build, spans=[Span.of("day", d) for d in days if d == UNDATED_DAY or window.holds(d)]
+        )
+    spans = [Span.of(asset.grain, day) for day in days]
+    for table in asset.tables:
+        if stored.keys() <= {*days}:  # also for a table whose columns have changed
+            writing.create(build.db, table)
+        build.db.execute(f"DELETE {_rows_of(table, spans)}")
+    return replace(build, spans=spans)
+
+
+def _window(asset: Asset, build: Build) -> Span:
+    """Days of another time zone, or that were lost, cannot stay beside new ones."""
+    row = build.status.get(asset.name)
+    zone = (row.settings or {}).get("timezone") if row else build.settings.timezone
+    return build.window if zone == build.settings.timezone else EVERYTHING
+
+
+def _rows_of(table: Table, spans: Sequence[Span]) -> str:
+    condition = in_spans(table.partitioned_by[1], spans) if table.partitioned_by else "true"
+    return f"FROM main.{table.name} WHERE {condition}"
+
+
+def _checked(asset: Asset, build: Build) -> list[gate.Result]:
+    """Of a partitioned table, rules see the rows that were just written."""
+    rows = {"events": f"FROM earspan_store.events WHERE {in_spans('played_on', build.spans)}"}
+    if asset.grain:
+        rows |= {table.name: _rows_of(table, build.spans) for table in asset.tables}
+    return [result for table in asset.tables for result in gate.check(build.db, table, rows)]
+
+
+def _as_written(table: Table, build: Build, recipes: Mapping[date, str], run_id: str) -> Status:
+    db, rows, last_day = build.db, _rows_of(table, build.spans), None
+    writing.comment(db, table, build.settings.simulated)
+    if table.partitioned_by:
+        parts = status.read_partitions(db, table)
+        written = status.summed_up(db, rows, table.partitioned_by[1])
+        for day, _ in build.spans:
+            parts.pop(day, None)
+            if day in recipes:
+                parts[day] = written.get(day, Partition())._replace(recipe=recipes[day])
+        status.write_partitions(db, table, parts)
+        recipes = {day: part.recipe for day, part in parts.items()}
+        last_day = max((d for d in parts if d != UNDATED_DAY and parts[d].row_count), default=None)
+    else:
+        parts = status.summed_up(db, rows)
+    total, recipe = Partition.total(parts.values()), freshness.whole(recipes)
+    made = (total.row_count, datetime.now(UTC), run_id, total.digest, recipe)
+    return Status(table.name, True, *made, last_event_on=last_day, version=_release())
+
+
+def _confirm(asset: Asset, build: Build) -> None:
+    """A skipped asset's tables are what it would write now, so they take today's lineage."""
+    rows = [build.status[name] for name in asset.names]
+    if (
+        not (asset.in_fit and asset.triggers)
+        and (confirmed := with_lineage(rows, asset, build)) != rows
+    ):
+        with transaction(build.db):
+            status.write(build.db, confirmed)
+        build.status.update((row.table_name, row) for row in confirmed)
+
+
+def _drop_temporary_tables(db: Connection) -> None:
+    for (name,) in db.execute("SELECT table_name FROM duckdb_tables() WHERE temporary").fetchall():
+        db.execute(f"DROP TABLE temp.{name}")
+
+
+@cache
+def _release() -> str:
+    return metadata.version("earspan")

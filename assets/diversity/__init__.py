@@ -1,0 +1,1 @@
+"""How broadly each user listens, and how broad each tag's audience is."""

@@ -1,0 +1,133 @@
+"""Item vectors, given or trained, and withheld if they cannot tell items apart."""
+
+import os
+from dataclasses import asdict, dataclass, replace
+from datetime import date
+
+import pandas as pd
+
+from earspan.assets.core.asset import (
+    asset,
+    declared,
+)
+from earspan.assets.core.build import Build
+from earspan.assets.embeddings import corpora
+from earspan.assets.embeddings.fit import METHOD_VERSION
+from earspan.measures import training
+from earspan.measures.space import Space
+from earspan.sql import files
+from earspan.sql.embeddings.tables import EMBEDDING_SPACE, ITEM_EMBEDDINGS
+from earspan.store import catalogue, writing
+from earspan.store.database import scalar
+from earspan.store.listening import Listening
+from earspan.store.spans import UNDATED_DAY
+
+# A mean cosine. Given vectors, such as audio features, may well share a direction and still differ.
+GIVEN_COLLAPSED = 0.99
+
+
+@dataclass(frozen=True)
+class Verdict:
+    origin: str | None = None
+    items: int = 0
+    method: str | None = None
+    level: str | None = None
+    tokens: int | None = None
+    epochs: int | None = None
+    mean_cosine: float | None = None
+    neighbour_accuracy: float | None = None
+    reason: str | None = None
+
+
+def triggers(build: Build) -> dict[date, object]:
+    """The listening and its artists as of the fit: new events alone leave the space as it is."""
+    of_fit = scalar(build.db, "SELECT events_digest FROM fit")
+    settings = declared(corpora.SETTINGS, build.values, always=("simulated",))
+    tables = build.digests("fit_sample", "playlists", "item_vectors")
+    return {UNDATED_DAY: (METHOD_VERSION, of_fit, tables, settings)}
+
+
+READS = ("fit", "fit_sample", *corpora.READS, "item_vectors")
+
+
+@asset(
+    ITEM_EMBEDDINGS,
+    EMBEDDING_SPACE,
+    reads=READS,
+    settings=corpora.SETTINGS,
+    triggers=triggers,
+    in_fit=True,
+)
+def item_embeddings(build: Build) -> None:
+    given = scalar(build.db, "SELECT count(*) FROM item_vectors")
+    verdict, rows = (
+        (_judge_given(build), "FROM item_vectors") if given else train(build, build.listening())
+    )
+    writing.create(build.db, ITEM_EMBEDDINGS)
+    if not verdict.reason:
+        build.append(ITEM_EMBEDDINGS, rows)
+    row = asdict(verdict) | {"usable": verdict.reason is None, "channel_separation": None}
+    if verdict.origin == "sessions":
+        row["channel_separation"] = scalar(build.db, files.query("embeddings/channel_separation"))
+    build.replace(EMBEDDING_SPACE, pd.DataFrame([row]))
+
+
+def _judge_given(build: Build) -> Verdict:
+    items = (
+        "SELECT item_id, row_number() OVER (ORDER BY item_id) - 1 AS item_index FROM item_vectors"
+    )
+    space = Space(catalogue.item_vectors(build.db, items, "FROM item_vectors"))
+    origin = scalar(build.db, "SELECT if(bool_or(borrowed), 'borrowed', 'given') FROM item_vectors")
+    verdict = Verdict(origin, int(space.has_vector.sum()), mean_cosine=space.mean_cosine())
+    if verdict.mean_cosine is not None and verdict.mean_cosine < GIVEN_COLLAPSED:
+        return verdict
+    reason = "The given vectors are zero or all point one way, so every listener would look narrow."
+    return replace(verdict, reason=reason)
+
+
+def train(
+    build: Build, listening: Listening, method: str | None = None
+) -> tuple[Verdict, pd.DataFrame]:
+    """Rows for item_embeddings. There are none if the verdict has a reason against them."""
+    settings = build.settings.embeddings
+    method = method or settings.method
+    choice = corpora.chosen_corpus(build, listening)
+    if choice is None:
+        return Verdict(
+            reason=f"There is too little to train vectors on: it takes {corpora.FEWEST_ITEMS} "
+            f"items or artists, each seen {settings.min_count} times and by "
+            f"{settings.min_listeners} listeners or playlists, and {corpora.FEWEST_TOKENS:,} "
+            "entries in all. Add playlists, more listeners or an item_vectors file, or borrow "
+            "a project's vectors."
+        ), pd.DataFrame()
+    trained = training.train(
+        choice.corpus,
+        len(choice.token),
+        method=method,
+        dimensions=settings.dimensions,
+        window=settings.window,
+        seed=build.settings.seed,
+        epochs=settings.epochs,
+        workers=(os.cpu_count() or 1) if settings.all_cores else 1,
+        progress=build.progress,
+    )
+    space = Space(trained.vectors[choice.token])
+    verdict = Verdict(
+        choice.origin,
+        int(space.has_vector.sum()),
+        method,
+        choice.level,
+        len(choice.corpus),
+        trained.epochs,
+        space.mean_cosine(),
+        trained.neighbour_accuracy,
+    )
+    if not trained.has_learned:
+        more = ", or raise embeddings.epochs" if settings.epochs and trained.epochs else ""
+        return replace(
+            verdict,
+            reason="The trained vectors learned nothing: they tell which items go together hardly "
+            f"better than chance. Add playlists, listening or an item_vectors file{more}.",
+        ), pd.DataFrame()
+    ids, vectors = choice.item_ids[space.has_vector], space.unit[space.has_vector]
+    return verdict, pd.DataFrame({"item_id": ids, "vector": list(vectors)})

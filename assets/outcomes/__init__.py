@@ -1,0 +1,1 @@
+"""Churn, conversion and inactivity."""

@@ -1,0 +1,1 @@
+"""Training rankers, and auditing their lists."""

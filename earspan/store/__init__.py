@@ -1,0 +1,1 @@
+"""The working database, the stored events as arrays, and the published warehouse."""

@@ -1,0 +1,59 @@
+"""Replacing the stored events of some days. Only the months of those days are written."""
+
+from collections.abc import Collection
+
+from earspan.sql import files
+from earspan.sql.store.tables import DICTIONARIES, EVENTS
+from earspan.store.database import Connection
+from earspan.store.events import STORED_ORDER
+from earspan.store.spans import Span, in_spans, periods
+
+_MONTH = "(12 * year(played_on) + month(played_on))::INTEGER NULLS FIRST"
+
+
+def replace_days(db: Connection, days: Collection[Span], arriving: str) -> None:
+    """`arriving` is a query for their events: the columns of interactions, and their source."""
+    months = in_spans("played_on", periods("month", (day.first for day in days)))
+    staying = f"FROM {EVENTS.name} WHERE {months} AND {in_spans('played_on', days)} IS NOT TRUE"
+    db.execute(f"CREATE TEMP TABLE staying AS {staying}")
+    db.execute(f"DELETE FROM {EVENTS.name} WHERE {months}")
+    for name in DICTIONARIES:
+        _add_new(db, name, arriving)
+    numbered = files.query("store/numbered", chosen=arriving)
+    rows = files.query("store/month_rows", numbered=numbered)
+    columns = ", ".join(f"{c.name}::{c.type} AS {c.name}" for c in EVENTS.columns)
+    order = f"{_MONTH}, {STORED_ORDER}"
+    db.execute(f"INSERT INTO {EVENTS.name} SELECT {columns} FROM ({rows}) ORDER BY {order}")
+    for name in DICTIONARIES:
+        _recount(db, name)
+    db.execute(f"CREATE OR REPLACE VIEW interactions AS {files.query('ingest/interactions')}")
+
+
+def _add_new(db: Connection, name: str, arriving: str) -> None:
+    table, key = DICTIONARIES[name].name, ", ".join(DICTIONARIES[name].key)
+    _rewrite(
+        db,
+        name,
+        f"""SELECT {name}_number, {key}, events, plays FROM {table}
+        UNION ALL
+        SELECT (SELECT coalesce(max({name}_number), 0) FROM {table}) + row_number() OVER
+            (ORDER BY {key}), {key}, 0, 0
+        FROM (SELECT DISTINCT {key} FROM ({arriving}) EXCEPT SELECT {key} FROM {table})""",
+    )
+
+
+def _recount(db: Connection, name: str) -> None:
+    """An id with no events left goes too."""
+    totals = f"SELECT {name}_number, count(*) AS events, sum(plays) AS plays FROM {EVENTS.name}"
+    names = f"SELECT * EXCLUDE (events, plays) FROM {DICTIONARIES[name].name}"
+    _rewrite(db, name, f"FROM ({names}) JOIN ({totals} GROUP BY 1) USING ({name}_number)")
+
+
+def _rewrite(db: Connection, name: str, rows: str) -> None:
+    table = DICTIONARIES[name]
+    index = f"row_number() OVER (ORDER BY {', '.join(table.key)}) - 1"
+    columns = ", ".join(
+        f"({index if c.name == f'{name}_index' else c.name})::{c.type} AS {c.name}"
+        for c in table.columns
+    )
+    db.execute(f"CREATE OR REPLACE TABLE {table.name} AS SELECT {columns} FROM ({rows})")

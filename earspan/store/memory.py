@@ -1,0 +1,38 @@
+"""How the setting memory_limit is shared out."""
+
+import os
+import re
+from typing import NamedTuple, Self
+
+from earspan.project import Project
+from earspan.store.database import Connection, literal
+
+# The rest is for Python's libraries, the catalogue, the shards and the results per user.
+DATABASE_SHARE = 0.3
+BYTES_PER_DATABASE_THREAD = 125e6
+# What the libraries and the catalogue take, and each thread with the shards that it holds.
+BYTES_AT_REST, BYTES_PER_SHARD_THREAD = 600e6, 300e6
+
+
+class Budget(NamedTuple):
+    database_bytes: int
+    database_threads: int
+    shard_threads: int
+
+    @classmethod
+    def of(cls, memory_limit: str) -> Self:
+        ((number, unit, binary),) = re.findall(r"([\d.]+) ?([mgt])(i?)", memory_limit.lower())
+        limit = float(number) * (1024 if binary else 1000) ** (2 + "mgt".index(unit))
+        database = DATABASE_SHARE * limit
+        affordable = (
+            database / BYTES_PER_DATABASE_THREAD,
+            (limit - database - BYTES_AT_REST) / BYTES_PER_SHARD_THREAD,
+        )
+        return cls(int(database), *(max(1, min(int(n), os.cpu_count() or 1)) for n in affordable))
+
+
+def limit_memory(db: Connection, project: Project) -> None:
+    budget = Budget.of(project.settings.memory_limit)
+    db.execute(f"SET memory_limit = '{budget.database_bytes}B'")
+    db.execute(f"SET threads = {budget.database_threads}")
+    db.execute(f"SET temp_directory = {literal(str(project.scratch / 'spill'))}")

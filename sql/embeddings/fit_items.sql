@@ -1,0 +1,1 @@
+SELECT item_id, events, plays FROM earspan_store.items

@@ -1,1 +1,0 @@
-SELECT DISTINCT played_on AS day FROM interactions WHERE played_on IS NOT NULL

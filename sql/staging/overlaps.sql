@@ -1,0 +1,41 @@
+-- Plays that another file has too, as overlapping exports of a log do. Repeats within one file
+-- are real, so the file with the most copies of a play keeps them all.
+WITH clocked AS (
+    -- With dates alone, two files may well hold different plays that look alike.
+    SELECT DISTINCT file FROM read_events WHERE has_clock
+),
+
+-- Most logs are split by time, which leaves few plays to compare.
+shared_hours AS (
+    SELECT hour
+    FROM (SELECT DISTINCT file, epoch_us(played_at) // 3600000000 AS hour FROM read_events)
+    GROUP BY hour
+    HAVING count(*) > 1
+),
+
+-- `IS TRUE` keeps the planner from holding the plays in memory in place of the short lists.
+timed AS NOT MATERIALIZED (
+    SELECT file, position, (user_id, item_id, played_at, plays, ms_played, context) AS play
+    FROM read_events
+    WHERE outcome = 'kept'
+        AND (epoch_us(played_at) // 3600000000 IN (FROM shared_hours)) IS TRUE
+        AND (file IN (FROM clocked)) IS TRUE
+),
+
+-- Of hashes, since the least and greatest of texts cannot spill to disk.
+repeated AS (
+    SELECT hash(play) FROM timed GROUP BY ALL HAVING min(hash(file)) <> max(hash(file))
+),
+
+suspects AS (
+    FROM timed WHERE (hash(play) IN (FROM repeated)) IS TRUE
+),
+
+keepers AS (
+    SELECT play, file
+    FROM suspects
+    GROUP BY play, file
+    QUALIFY row_number() OVER (PARTITION BY play ORDER BY count(*) DESC, file) = 1
+)
+
+SELECT file, position FROM suspects ANTI JOIN keepers USING (play, file)

@@ -1,1 +1,0 @@
-"""Every table's declaration, by subject."""
