@@ -87,11 +87,29 @@ def run_numbers(starts: Integers) -> Integers:
     return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
 
 
+def rows_of_runs(firsts: Integers, lengths: Integers) -> tuple[Integers, Integers]:
+    """Where these runs start once they are put end to end, and their rows."""
+    starts = np.append(0, lengths.cumsum())
+    return starts, np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(lengths)
+
+
+@compiled
+def order_in_runs(starts: Integers, first: Floats, second: NDArray[np.uint64]) -> Integers:
+    """The rows, with each of these short runs sorted by two keys. Ties keep their order."""
+    order = np.arange(len(first))
+    for run in range(len(starts) - 1):
+        for row in range(starts[run], starts[run + 1]):
+            place, key = row, (first[row], second[row])
+            while place > starts[run] and key < (first[order[place - 1]], second[order[place - 1]]):
+                order[place], place = order[place - 1], place - 1
+            order[place] = row
+    return order
+
+
 def ratio(numerator: ArrayLike, denominator: ArrayLike, otherwise: float = np.nan) -> Floats:
-    top, bottom = np.broadcast_arrays(np.asarray(numerator), np.asarray(denominator))
-    result = np.full(top.shape, otherwise, dtype=np.float64)
-    np.divide(top, bottom, out=result, where=bottom != 0)
-    return result
+    with np.errstate(divide="ignore", invalid="ignore"):
+        quotient = np.divide(numerator, denominator, dtype=np.float64)
+    return np.where(np.asarray(denominator) != 0, np.asarray(quotient), otherwise)
 
 
 def snap(values: Floats, low: Floats | float, high: Floats | float) -> Floats:

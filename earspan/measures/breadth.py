@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from earspan.measures.arrays import Floats, Matrix, ratio, run_numbers, snap
+from earspan.measures.arrays import Floats, Matrix, order_in_runs, ratio, run_numbers, snap
 from earspan.measures.comparisons import Estimate, ratio_of_means
 from earspan.measures.log import Log, Periods, scrambled
 from earspan.measures.pair_sums import Blocks, Vectors, weighted_means
 from earspan.measures.space import Space
 from earspan.measures.walk import ItemTotals, TagWalk
+from earspan.measures.walk_loops import Links
 
 # A high GS-score is narrow.
 BREADTH_SIGN = {"gs_score": -1, "herfindahl": 1}
@@ -23,7 +25,7 @@ BREADTH_SIGN = {"gs_score": -1, "herfindahl": 1}
 class Measure:
     name: str
     scorable: NDArray[np.bool_]  # per item
-    # From all streams of each row, so it grows with their number.
+    # From all streams of each row, so it grows with their number. A row may list an item twice.
     score: Callable[[Matrix], Floats]
     vectors: Vectors
     # To count the pairs that are one item twice, where items differ in how much those add.
@@ -41,17 +43,22 @@ def breadth_measures(weights: Matrix, space: Space) -> list[Measure]:
 
 def tag_measure(walk: TagWalk) -> Measure:
     tags = Vectors(_strongest_first(walk.item_to_tag))
-    return Measure(
-        "herfindahl", walk.tagged > 0, walk.herfindahl, tags, Vectors.identity(len(walk.tagged))
-    )
+    tagged, repeats = walk.tagged, Vectors.identity(len(walk.tagged))
+    return Measure("herfindahl", tagged > 0, partial(_herfindahl, tags, tagged), tags, repeats)
+
+
+def _herfindahl(tags: Vectors, tagged: Floats, plays: Matrix) -> Floats:
+    squares, *_ = tags.products(np.arange(plays.shape[0]), *Links.of(plays))
+    return as_score("herfindahl", ratio(squares, (plays @ tagged) ** 2))
 
 
 def _strongest_first(tags: Matrix) -> Matrix:
     """Ties are in an order that differs between items, so that it favours no tag."""
-    item, tag = run_numbers(tags.indptr.astype(np.int64)), tags.indices.astype(np.int64)
+    starts, tag, shares = Links.of(tags)
+    item = run_numbers(starts)
     own_tags = np.bincount(item, tag**2).astype(np.int64)
-    order = np.lexsort((scrambled(own_tags[item], tag), -tags.data, item))
-    return csr_array((tags.data[order], tags.indices[order], tags.indptr), shape=tags.shape)
+    order = order_in_runs(starts, -shares, scrambled(own_tags[item], tag))
+    return csr_array((shares[order], tags.indices[order], tags.indptr), shape=tags.shape)
 
 
 def as_score(measure: str, concentration: Floats) -> Floats:

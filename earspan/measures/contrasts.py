@@ -6,12 +6,14 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from earspan.measures.arrays import Floats, Integers, ratio, run_numbers, run_starts, summed_runs
+from earspan.measures.arrays import Floats, Integers, ratio, run_numbers, run_starts
 from earspan.measures.breadth import Measure
 from earspan.measures.log import PERIODS_PER_YEAR, UNDATED, Grain, Log, Periods
 from earspan.measures.pair_sums import weighted_means
-from earspan.measures.slice_months import SliceMonths
+from earspan.measures.slice_months import Runs, SliceMonths
 
 SIDES = ("baseline", "compared")
 # The numbers of a slice's contexts.
@@ -54,16 +56,16 @@ class Comparison:
     """Of a shard's users by one measure. What contrasts share is worked out once."""
 
     def __init__(self, log: Log, measure: Measure, min_streams: int) -> None:
-        self._months, self._day = Periods(log, "month", with_undated=True), log.listening_days()
-        self._measure, self._min_streams = measure, min_streams
-        self._slice, self._raw = cache(self._new_slice), cache(self._new_raw)
-        self._by_month = cache(self._new_months)
+        self._months, self._min_streams = Periods(log, "month", with_undated=True), min_streams
+        self._runs = Runs(self._months, measure)
+        self._slice, self._by_month = cache(self._new_slice), cache(self._new_months)
 
     def users(self, contrast: Contrast) -> pd.DataFrame:
         """A row for each user and period with enough streams in both slices.
 
         Columns that start with days_, weeks_ or sessions_ are concentrations: across days, across
         days a week apart, and within sessions. They are NaN if no month has pairs in both slices.
+        So are the raw scores, without pairs across days.
         """
         months, both = self._months, (contrast.in_baseline, contrast.in_compared)
         period, group = self._groups(contrast.grain)
@@ -73,8 +75,10 @@ class Comparison:
             return np.bincount(group, monthly).astype(np.float64)
 
         means, sums = self._by_month(*both)
-        columns = {name: weighted_means(group, *own, len(firsts)) for name, own in means.items()}
-        columns |= {name: total(own) for name, own in sums.items()}
+        columns = {name: total(own) for name, own in sums.items()}
+        for name, (weight, own) in means.items():
+            paired = np.flatnonzero(weight > 0)
+            columns[name] = weighted_means(group[paired], weight[paired], own[paired], len(firsts))
 
         # A total is only of interest if there is enough in it besides the baseline.
         shared = bool(contrast.in_baseline & contrast.in_compared)
@@ -87,13 +91,13 @@ class Comparison:
             np.minimum(first, second - shared * first) >= self._min_streams
             for first, second in (streams, scorable)
         )
-        for side, contexts, count in zip(SIDES, both, scorable, strict=True):
-            columns[f"{side}_streams"] = count
-            columns[f"raw_{side}"] = self._raw(contexts, contrast.grain)
-        users = pd.DataFrame({name: np.where(scored, own, np.nan) for name, own in columns.items()})
+        compared = scored & ~np.isnan(columns["days_baseline"])
+        for side, own, count in zip(SIDES, slices, scorable, strict=True):
+            columns |= {f"{side}_streams": count, f"raw_{side}": self._raw(own, group, compared)}
+        columns = {name: np.where(scored, own, np.nan) for name, own in columns.items()}
         for side, coverage in zip(SIDES, ratio(scorable, streams), strict=True):
-            users[f"{side}_coverage"] = coverage
-        users = users.assign(user=months.user[firsts], period=period[firsts])
+            columns[f"{side}_coverage"] = coverage
+        users = pd.DataFrame({**columns, "user": months.user[firsts], "period": period[firsts]})
         return users.iloc[np.flatnonzero(heard & (period[firsts] != UNDATED))]
 
     def _groups(self, grain: Grain) -> tuple[Integers, Integers]:
@@ -102,17 +106,18 @@ class Comparison:
         return period, run_numbers(run_starts(self._months.user, period))
 
     def _new_slice(self, contexts: Contexts) -> SliceMonths:
-        context = self._months.log.context
-        rows = np.isin(np.arange(context.max(initial=0) + 1), [*contexts])[context]
-        return SliceMonths(self._months, self._day, rows, self._measure)
+        return SliceMonths(self._runs, np.isin(self._runs.context, [*contexts], kind="table"))
 
-    def _new_raw(self, contexts: Contexts, grain: Grain) -> Floats:
-        log, rows = self._months.log, self._slice(contexts).scored
-        _, group = self._groups(grain)
-        of_rows = group[self._months.unit_of_row[rows]]
-        starts = np.searchsorted(of_rows, np.arange(group.max(initial=-1) + 2))
-        items = len(self._measure.scorable)
-        return self._measure.score(summed_runs(starts, log.item[rows], log.plays[rows], items))
+    def _raw(self, own: SliceMonths, group: Integers, wanted: NDArray[np.bool_]) -> Floats:
+        runs, of_runs = self._runs, group[self._runs.month]
+        chosen = own.scored[wanted[of_runs[own.scored]]]
+        whole = runs.blocks.regrouped(chosen, of_runs, of_runs, len(wanted))
+        shape = len(whole.unit), len(runs.measure.scorable)
+        scores = np.full(len(wanted), np.nan)
+        scores[whole.unit] = runs.measure.score(
+            csr_array((1.0 * whole.plays, whole.item, whole.starts), shape)
+        )
+        return scores
 
     def _new_months(
         self, *both: Contexts
@@ -127,7 +132,7 @@ class Comparison:
             ("days", first.days, second.days),
         ):
             weight, *whole = ours.likeness.against(theirs.likeness)
-            size, *sampled = ours.sample.against(theirs.sample, self._measure.vectors)
+            size, *sampled = ours.sample.against(theirs.sample, self._runs.measure.vectors)
             sums[f"{name}_sample_size"] = size.astype(np.float64)
             for side, own, sample in zip(SIDES, whole, sampled, strict=True):
                 means |= {

@@ -6,7 +6,7 @@ Such samples are equally noisy, so with no true gap each is the broader for half
 import numpy as np
 from scipy.sparse import csr_array
 
-from earspan.measures.arrays import Floats, Integers, Matrix, run_numbers
+from earspan.measures.arrays import Floats, Integers, Matrix, rows_of_runs, run_numbers
 from earspan.measures.log import UNDATED, scrambled
 from earspan.measures.pair_sums import Blocks, Vectors
 from earspan.measures.samples import draw_singly
@@ -23,26 +23,25 @@ class DaySample:
             np.concatenate, zip(_dated(days, seeds), _undated(days, seeds), strict=True)
         )
         shuffled = np.argsort((unit << 32) + order, kind="stable")
-        self._unit, self._item = unit[shuffled], item[shuffled]
-        self._place = _places(self._unit)
-        self._size = np.bincount(unit, minlength=len(seeds))
+        self._item, self._size = item[shuffled], np.bincount(unit, minlength=len(seeds))
 
     def against(self, other: "DaySample", vectors: Vectors) -> tuple[Integers, Floats, Floats]:
         """For each unit: the size of both samples, and the concentration of each."""
         size = np.minimum(self._size, other._size)
         size[size < 2] = 0
-        ours, theirs = (
-            vectors.rows[sample._item[sample._place < size[sample._unit]]]
-            for sample in (self, other)
-        )
-        if not isinstance(ours, np.ndarray) and not isinstance(theirs, np.ndarray):
-            # Streams with few tags seldom share one, so they would mostly look broader.
-            fewest = np.minimum(np.diff(ours.indptr), np.diff(theirs.indptr))
-            ours, theirs = _first_tags(ours, fewest), _first_tags(theirs, fewest)
         unit = np.arange(len(size)).repeat(size)
+        place = _places(unit)
+        items = [own._item[(own._size.cumsum() - own._size)[unit] + place] for own in (self, other)]
+        samples = [(item, vectors) for item in items]
+        if not isinstance(tags := vectors.rows, np.ndarray):
+            # Streams with few tags seldom share one, so they would mostly look broader.
+            fewest = np.minimum(*(tags.indptr[item + 1] - tags.indptr[item] for item in items))
+            samples = [(np.arange(len(unit)), _first_tags(tags, item, fewest)) for item in items]
         ones = np.ones_like(unit)
-        singly = Blocks(unit, UNDATED * ones, np.arange(len(unit)), ones, len(size))
-        first, second = (singly.sums(Vectors(rows)).across().mean() for rows in (ours, theirs))
+        first, second = (
+            Blocks(unit, UNDATED * ones, item, ones, len(size)).sums(own).across().mean()
+            for item, own in samples
+        )
         return size, first, second
 
 
@@ -74,9 +73,9 @@ def _places(run: Integers) -> Integers:
     return np.arange(len(run)) - np.searchsorted(run, run)
 
 
-def _first_tags(tags: Matrix, counts: Integers) -> Matrix:
-    """Each row's strongest tags, with their shares adding up to 1 again."""
-    row = run_numbers(tags.indptr.astype(np.int64))
-    kept = _places(row) < counts[row]
-    shares = tags.data[kept] / np.bincount(row[kept], tags.data[kept])[row[kept]]
-    return csr_array((shares, tags.indices[kept], np.append(0, counts.cumsum())), shape=tags.shape)
+def _first_tags(tags: Matrix, item: Integers, counts: Integers) -> Vectors:
+    """So many of each item's strongest tags, with their shares adding up to 1 again."""
+    starts, edges = rows_of_runs(tags.indptr[item], counts)
+    shares = tags.data[edges]
+    shares /= np.add.reduceat(shares, starts[:-1]).repeat(counts)
+    return Vectors(csr_array((shares, tags.indices[edges], starts), (len(item), tags.shape[1])))

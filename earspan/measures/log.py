@@ -1,7 +1,6 @@
 """A shard of listening, and its division into users and periods."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -37,7 +36,8 @@ class Log:
         return self.user[run_starts(self.user)[:-1]]
 
     def rows(self, chosen: NDArray[np.bool_] | Integers) -> "Log":
-        return Log(**{name: column[chosen] for name, column in vars(self).items()})
+        rows = np.flatnonzero(chosen) if chosen.dtype == np.bool_ else chosen
+        return Log(**{name: column[rows] for name, column in vars(self).items()})
 
     def on(self, items: NDArray[np.bool_]) -> "Log":
         kept = items[self.item]
@@ -76,17 +76,16 @@ class Periods:
         if grain == "all":
             self.log, period = log, np.zeros_like(log.month)
         else:
-            self.log = log if with_undated else log.rows(log.month != UNDATED)
+            dated = log.month != UNDATED
+            self.log = log if with_undated or dated.all() else log.rows(dated)
             period = self.log.month * PERIODS_PER_YEAR[grain] // 12
-        units, self.unit_of_row = np.unique(
-            self.log.user * PERIODS_PER_USER + period - UNDATED, return_inverse=True
-        )
-        self.user, self.period = units // PERIODS_PER_USER, units % PERIODS_PER_USER + UNDATED
-
-    @cached_property
-    def user_seed(self) -> Integers:
-        seeds: Integers = self.log.user_seed[np.searchsorted(self.log.user, self.user)]
-        return seeds
+        starts = run_starts(self.log.user, period)
+        # Where clocks go back at midnight, a month can return after the next has begun.
+        keys = self.log.user[starts[:-1]] * PERIODS_PER_USER + period[starts[:-1]]
+        _, firsts, unit = np.unique(keys, return_index=True, return_inverse=True)
+        self.unit_of_row, first_rows = unit.repeat(np.diff(starts)), starts[firsts]
+        self.user, self.period = self.log.user[first_rows], period[first_rows]
+        self.user_seed = self.log.user_seed[first_rows]
 
     def __len__(self) -> int:
         return len(self.user)

@@ -1,72 +1,75 @@
 """The compiled loops of pair sums. A sum of vectors is kept in a scratch row, and never stored.
 
-Each returns three values for every block: the square of its sum, the product of that sum with the
-previous block's, and its product with the sum of all earlier blocks of its unit.
+Each returns four values for every block: the square of its sum, the product of that sum with the
+previous block's and with the sum of all earlier blocks of its unit, and its streams' own squares.
 """
 
 import numpy as np
 
 from earspan.measures.arrays import Floats, Integers, compiled
-from earspan.measures.walk_loops import Links
-
-SQUARE, WITH_PREVIOUS, WITH_EARLIER = range(3)
+from earspan.measures.processor import load_soon
+from earspan.measures.walk_loops import EDGES_LOADED_EARLY, LINKS_AHEAD, Edges
 
 
 @compiled
 def dense_products(
-    unit: Integers, starts: Integers, item: Integers, plays: Integers, vectors: Floats
+    unit: Integers, starts: Integers, item: Integers, plays: Floats, squares: Floats, rows: Floats
 ) -> Floats:
-    found, width = np.zeros((len(unit), 3)), vectors.shape[1]
+    found, width = np.empty((4, len(unit))), rows.shape[1]
     own, previous, earlier = np.zeros(width), np.zeros(width), np.zeros(width)
     for block in range(len(unit)):
         if block and unit[block] != unit[block - 1]:
             previous[:] = earlier[:] = 0
+        square = with_previous = with_earlier = singly = 0.0
         for row in range(starts[block], starts[block + 1]):
-            weight, place = np.float64(plays[row]), np.uint64(item[row])
+            soon = item[min(row + LINKS_AHEAD, len(item) - 1)]
+            load_soon(np.int64(rows.ctypes.data) + soon * rows.strides[0], rows.strides[0])
+            weight, place = plays[row], np.uint64(item[row])
+            singly += weight * squares[place]
             for axis in range(width):
-                own[axis] += weight * vectors[place, axis]
-        square = with_previous = with_earlier = 0.0
+                own[axis] += weight * rows[place, axis]
         for axis in range(width):
             square += own[axis] ** 2
             with_previous += own[axis] * previous[axis]
             with_earlier += own[axis] * earlier[axis]
             earlier[axis] += own[axis]
             previous[axis], own[axis] = own[axis], 0
-        found[block, SQUARE], found[block, WITH_PREVIOUS] = square, with_previous
-        found[block, WITH_EARLIER] = with_earlier
+        found[:, block] = square, with_previous, with_earlier, singly
     return found
 
 
 @compiled
 def sparse_products(
-    unit: Integers,
-    starts: Integers,
-    item: Integers,
-    plays: Integers,
-    vectors: Links,
-    width: int,
+    unit: Integers, starts: Integers, item: Integers, plays: Floats, rows: Edges, width: int
 ) -> Floats:
-    found, (ends, columns, values) = np.zeros((len(unit), 3)), vectors
+    """No value may be negative. The loops do not branch on columns, which come in no order."""
+    found, (ends, columns, values) = np.empty((4, len(unit))), rows
+    own, latest, earlier = np.zeros(width), np.zeros(width), np.zeros(width)
     # A column's sums are brought up to date only when a block reaches it.
-    last_block = np.full(width, -1)
-    own, previous, earlier = np.zeros(width), np.zeros(width), np.zeros(width)
-    first_block = 0
+    last_block, reached = np.full(width, -1), np.empty(width + 1, np.uint32)
+    first_block, last = 0, len(item) - 1
     for block in range(len(unit)):
         if unit[block] != unit[first_block]:
             first_block = block
-        square = with_previous = with_earlier = 0.0
+        square = with_previous = with_earlier = singly = 0.0
+        count = np.uint64(0)
         for row in range(starts[block], starts[block + 1]):
-            for entry in range(ends[item[row]], ends[item[row] + 1]):
-                at, value = np.uint64(columns[entry]), plays[row] * values[entry]
-                last = last_block[at]
-                if last != block:
-                    earlier[at] = (earlier[at] + own[at]) * (last >= first_block)
-                    previous[at] = own[at] * (last >= max(first_block, block - 1))
-                    own[at], last_block[at] = 0, block
-                square += value * (2 * own[at] + value)
-                with_previous += value * previous[at]
-                with_earlier += value * earlier[at]
+            load_soon(np.int64(ends.ctypes.data) + 8 * item[min(row + 2 * LINKS_AHEAD, last)], 16)
+            soon = ends[item[min(row + LINKS_AHEAD, last)]]
+            load_soon(np.int64(columns.ctypes.data) + 4 * soon, 4 * EDGES_LOADED_EARLY)
+            load_soon(np.int64(values.ctypes.data) + 8 * soon, 8 * EDGES_LOADED_EARLY)
+            weight, place = plays[row], item[row]
+            for entry in range(np.uint64(ends[place]), np.uint64(ends[place + 1])):
+                at, value = columns[entry], weight * values[entry]
+                reached[count] = at
+                count += np.uint64((own[at] == 0) & (value > 0))
                 own[at] += value
-        found[block, SQUARE], found[block, WITH_PREVIOUS] = square, with_previous
-        found[block, WITH_EARLIER] = with_earlier
+                singly += value * values[entry]
+        for at in reached[:count]:
+            total, before = own[at], earlier[at] * (last_block[at] >= first_block)
+            square += total**2
+            with_previous += total * latest[at] * (last_block[at] >= max(first_block, block - 1))
+            with_earlier += total * before
+            own[at], latest[at], earlier[at], last_block[at] = 0, total, before + total, block
+        found[:, block] = square, with_previous, with_earlier, singly
     return found

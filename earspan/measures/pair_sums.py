@@ -5,6 +5,7 @@ over pairs is a concentration. Unlike a score of all streams, its expectation de
 how many streams there are nor on their order within a day.
 """
 
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,13 +18,14 @@ from earspan.measures.arrays import (
     Integers,
     Matrix,
     ratio,
+    rows_of_runs,
     run_starts,
     summed_runs,
     with_values,
 )
 from earspan.measures.log import UNDATED, Periods
 from earspan.measures.pair_loops import dense_products, sparse_products
-from earspan.measures.walk_loops import Links
+from earspan.measures.walk_loops import Edges
 
 
 class Vectors:
@@ -31,16 +33,23 @@ class Vectors:
 
     def __init__(self, rows: "Floats | Matrix") -> None:
         self.rows = rows
-        if isinstance(rows, np.ndarray):
-            self.squares: Floats = np.einsum("ij,ij->i", rows, rows)
-        else:
-            self.squares = np.asarray(with_values(rows, rows.data**2) @ np.ones(rows.shape[1]))
-            self._compressed = Links.of(rows)
+        if not isinstance(rows, np.ndarray):
+            self.edges = Edges(
+                rows.indptr.astype(np.int64), rows.indices.astype(np.uint32), rows.data
+            )
 
-    def products(self, unit: Integers, starts: Integers, item: Integers, plays: Integers) -> Floats:
-        if isinstance(self.rows, np.ndarray):
-            return dense_products(unit, starts, item, plays, np.ascontiguousarray(self.rows))
-        return sparse_products(unit, starts, item, plays, self._compressed, self.rows.shape[1])
+    @cached_property
+    def squares(self) -> Floats:
+        if isinstance(rows := self.rows, np.ndarray):
+            return np.asarray(np.einsum("ij,ij->i", rows, rows))
+        return np.asarray(with_values(rows, rows.data**2) @ np.ones(rows.shape[1]))
+
+    def products(self, unit: Integers, starts: Integers, item: Integers, plays: Floats) -> Floats:
+        if isinstance(rows := self.rows, np.ndarray):
+            return dense_products(
+                unit, starts, item, plays, self.squares, np.ascontiguousarray(rows)
+            )
+        return sparse_products(unit, starts, item, plays, self.edges, rows.shape[1])
 
     @classmethod
     def identity(cls, items: int) -> Self:
@@ -65,13 +74,20 @@ class Blocks:
     """
 
     def __init__(
-        self, unit: Integers, block: Integers, item: Integers, plays: Integers, units: int
+        self,
+        unit: Integers,
+        block: Integers,
+        item: Integers,
+        plays: Integers,
+        units: int,
+        starts: Integers | None = None,
     ) -> None:
+        """With `starts`, units and blocks are given for the runs of rows that begin there."""
         self._units, self.item, self.plays = units, item, plays
-        self.starts = run_starts(unit, block)
-        first_rows = self.starts[:-1]
-        self.unit, self.label = unit[first_rows], block[first_rows]
-        self.size = self._by_block(plays)
+        firsts = run_starts(unit, block)
+        self.starts = firsts if starts is None else starts[firsts]
+        self.unit, self.label = unit[firsts[:-1]], block[firsts[:-1]]
+        self.size = np.add.reduceat(plays, self.starts[:-1]).astype(np.float64)
         self.dated = self.label != UNDATED
         self.streams = self.by_unit(self.size)
         self.count = self.by_unit(np.where(self.dated, 1, self.size))
@@ -91,32 +107,31 @@ class Blocks:
         )
 
     def by_unit(self, of_blocks: Floats) -> Floats:
-        return np.bincount(self.unit, of_blocks, self._units).astype(np.float64)
+        return np.bincount(self.unit, of_blocks, self._units).astype(np.float64, copy=False)
 
     def only(self, kept: NDArray[np.bool_]) -> "Blocks":
-        lengths = np.diff(self.starts)
-        rows = np.flatnonzero(kept.repeat(lengths))
-        unit, label = (column[kept].repeat(lengths[kept]) for column in (self.unit, self.label))
-        return Blocks(unit, label, self.item[rows], self.plays[rows], self._units)
+        return self.regrouped(np.flatnonzero(kept), self.unit, self.label, self._units)
+
+    def regrouped(self, chosen: Integers, unit: Integers, label: Integers, units: int) -> "Blocks":
+        """The chosen blocks, given a new unit and label for every block. Equal ones are joined."""
+        starts, rows = rows_of_runs(self.starts[chosen], np.diff(self.starts)[chosen])
+        return Blocks(unit[chosen], label[chosen], self.item[rows], self.plays[rows], units, starts)
 
     def sums(self, vectors: Vectors) -> "BlockSums":
-        products = vectors.products(self.unit, self.starts, self.item, self.plays)
-        return BlockSums(self, products, self._by_block(self.plays * vectors.squares[self.item]))
-
-    def _by_block(self, of_rows: Floats | Integers) -> Floats:
-        return np.add.reduceat(of_rows, self.starts[:-1]).astype(np.float64)
+        plays = self.plays.astype(np.float64)
+        return BlockSums(self, vectors.products(self.unit, self.starts, self.item, plays))
 
 
 class BlockSums:
-    """`own` is each block's sum of squared lengths. All results are by unit."""
+    """All results are by unit."""
 
-    def __init__(self, blocks: Blocks, products: Floats, own: Floats) -> None:
-        self._blocks, self._own = blocks, own
-        square, self._with_previous, with_earlier = products.T
+    def __init__(self, blocks: Blocks, products: Floats) -> None:
+        self._blocks = blocks
+        self._square, self._with_previous, with_earlier, self._own = products
         self._between = 2 * blocks.by_unit(with_earlier)
-        self._square = square
+        self.squares = blocks.by_unit(self._own)
         # Over all pairs, each stream with itself too.
-        self.whole = blocks.by_unit(square) + self._between
+        self.whole = blocks.by_unit(self._square) + self._between
 
     def across(self) -> PairSums:
         """Pairs from different blocks."""
@@ -139,7 +154,7 @@ class BlockSums:
 
     def mean_square(self) -> Floats:
         """Of a stream's vector. For tags it is high where items have few."""
-        return ratio(self._blocks.by_unit(self._own), self._blocks.streams)
+        return ratio(self.squares, self._blocks.streams)
 
     def _inside(self, chosen: NDArray[np.bool_]) -> Floats:
         rest = self._square - self._own

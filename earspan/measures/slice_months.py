@@ -6,11 +6,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from earspan.measures.arrays import Floats, Integers, ratio, run_starts
+from earspan.measures.arrays import Floats, Integers, compiled, ratio, run_starts
 from earspan.measures.breadth import Measure
 from earspan.measures.day_samples import DaySample
 from earspan.measures.log import Periods
-from earspan.measures.pair_sums import Blocks, BlockSums, PairSums
+from earspan.measures.pair_sums import Blocks, BlockSums
 
 # Days closer than this may share a mood.
 WEEK = 7
@@ -45,8 +45,9 @@ class Days:
     def __init__(self, days: Blocks, measure: Measure, seeds: Integers, near: int = WEEK) -> None:
         self._days, self._seeds, self._near = days, seeds, near
         self.sums = days.sums(measure.vectors)
-        repeats = days.sums(measure.repeats).across() if measure.repeats else None
-        self.likeness = _likeness(days.count - 1, self.sums.across(), repeats, self.sums)
+        weight, mean = np.maximum(days.count - 1, 0), self.sums.across().mean()
+        repeats = days.sums(measure.repeats).across().mean() if measure.repeats else 0 * weight
+        self.likeness = Likeness(weight, mean, repeats, self.sums.mean_square())
 
     @cached_property
     def sample(self) -> DaySample:
@@ -55,7 +56,8 @@ class Days:
     @cached_property
     def share_near(self) -> Floats:
         days, so_far = self._days, self._days.size.cumsum()
-        near = 2 * days.by_unit(days.size * (so_far[_first_after(days, self._near) - 1] - so_far))
+        last_near = np.searchsorted(_keys(days), _keys(days) + self._near) - 1
+        near = 2 * days.by_unit(days.size * (so_far[last_near] - so_far))
         return ratio(near, days.streams**2 - days.by_unit(days.size**2), 0)
 
     @cached_property
@@ -70,49 +72,73 @@ class Days:
 
 def a_week_apart(days: Blocks) -> Blocks:
     """Each month's first day, the first that is a week later, and so on."""
-    week_later = _first_after(days, WEEK)
-    kept, chosen = np.zeros(len(days.unit), np.bool_), run_starts(days.unit)[:-1]
-    while len(chosen):
-        kept[chosen] = True
-        later = week_later[chosen]
-        chosen = later[np.append(days.unit, -1)[later] == days.unit[chosen]]
-    return days.only(kept)
+    return days.only(_spaced(_keys(days)))
+
+
+@compiled
+def _spaced(keys: Integers) -> NDArray[np.bool_]:
+    kept, last = np.zeros(len(keys), np.bool_), -DAYS_PER_UNIT
+    for place, key in enumerate(keys):
+        if key >= last + WEEK:
+            kept[place], last = True, key
+    return kept
 
 
 def _keys(days: Blocks) -> Integers:
     return days.unit * DAYS_PER_UNIT + days.label
 
 
-def _first_after(days: Blocks, lag: int) -> Integers:
-    """For each day: the first block that is so many days later, or of the next unit."""
-    keys = _keys(days)
-    return np.searchsorted(keys, keys + lag)
+class Runs:
+    """Streams in runs of one day, session and context. A slice has all of a run or none of it."""
+
+    def __init__(self, months: Periods, measure: Measure) -> None:
+        self.months, self.measure, log = months, measure, months.log
+        labels = months.unit_of_row, log.listening_days(), log.session, log.context
+        starts = run_starts(*labels)
+        self.month, self.day, self.session, self.context = (own[starts[:-1]] for own in labels)
+        self.streams = np.add.reduceat(log.plays, starts[:-1])
+        number, plays = np.arange(len(self.month)), log.plays * measure.scorable[log.item]
+        self.blocks = Blocks(number, self.session, log.item, plays, len(number), starts)
+        sums = self.blocks.sums(measure.vectors)
+        self._inside, self._squares = self._in_sessions(self.blocks, sums), sums.squares
+
+    def days(self, chosen: Integers) -> Blocks:
+        """Of the months in which these runs have a pair of days."""
+        month, day, size = self.month[chosen], self.day[chosen], self.blocks.size[chosen]
+        count = Blocks(month, day, chosen, size.astype(np.int64), len(self.months)).count
+        paired = chosen[count[month] > 1]
+        return self.blocks.regrouped(paired, self.month, self.day, len(self.months))
+
+    def sessions(self, chosen: Integers) -> Likeness:
+        """Most sessions are one run, whose sums are known."""
+        lengths = np.diff(run_starts(self.month[chosen], self.session[chosen]))
+        mixed = (lengths > 1).repeat(lengths) & self.blocks.dated[chosen]
+        joined = self.blocks.regrouped(chosen[mixed], self.month, self.session, len(self.months))
+        of_joined = self._in_sessions(joined, joined.sums(self.measure.vectors))
+        weight, products, repeats, pairs = (
+            self.by_month(chosen[~mixed], of_runs) + rest
+            for of_runs, rest in zip(self._inside, of_joined, strict=True)
+        )
+        squares, streams = (self.by_month(chosen, own) for own in (self._squares, self.blocks.size))
+        return Likeness(weight, *ratio([products, repeats], pairs), ratio(squares, streams))
+
+    def by_month(self, chosen: Integers, of_runs: Floats | Integers) -> Floats:
+        return np.bincount(self.month[chosen], of_runs[chosen], len(self.months)).astype(np.float64)
+
+    def _in_sessions(self, sessions: Blocks, sums: BlockSums) -> tuple[Floats, ...]:
+        """By unit: its sessions that have a pair, and their products, repeats and pairs."""
+        (products, pairs), same = sums.within(), self.measure.repeats
+        repeats = sessions.sums(same).within().products if same else 0 * pairs
+        with_pairs = sessions.by_unit(1.0 * (sessions.dated & (sessions.size > 1)))
+        return with_pairs, products, repeats, pairs
 
 
 class SliceMonths:
-    def __init__(
-        self, months: Periods, day: Integers, rows: NDArray[np.bool_], measure: Measure
-    ) -> None:
-        log, unit = months.log, months.unit_of_row
-        self.streams = np.bincount(unit[rows], log.plays[rows], len(months))
-        self.scored = scored = np.flatnonzero(rows & measure.scorable[log.item])
-        own_unit, item, plays = unit[scored], log.item[scored], log.plays[scored]
-        days, sessions = (
-            Blocks(own_unit, block[scored], item, plays, len(months))
-            for block in (day, log.session)
-        )
-        seeds = months.user_seed
-        self.scorable_streams = days.streams
-        self.days = Days(days, measure, seeds)
-        self.weeks = Days(a_week_apart(days), measure, seeds, near=2 * WEEK)
-        with_pairs = sessions.by_unit(1.0 * (sessions.dated & (sessions.size > 1)))
-        sums = sessions.sums(measure.vectors)
-        repeats = sessions.sums(measure.repeats).within() if measure.repeats else None
-        self.sessions = _likeness(with_pairs, sums.within(), repeats, sums)
-
-
-def _likeness(
-    weight: Floats, pairs: PairSums, same_item: PairSums | None, sums: BlockSums
-) -> Likeness:
-    repeats = same_item.mean() if same_item else np.zeros(len(weight))
-    return Likeness(np.maximum(weight, 0), pairs.mean(), repeats, sums.mean_square())
+    def __init__(self, runs: Runs, in_slice: NDArray[np.bool_]) -> None:
+        self.scored = np.flatnonzero(in_slice & (runs.blocks.size > 0))
+        self.streams = runs.by_month(np.flatnonzero(in_slice), runs.streams)
+        self.scorable_streams = runs.by_month(self.scored, runs.blocks.size)
+        days, seeds = runs.days(self.scored), runs.months.user_seed
+        self.days = Days(days, runs.measure, seeds)
+        self.weeks = Days(a_week_apart(days), runs.measure, seeds, near=2 * WEEK)
+        self.sessions = runs.sessions(self.scored)
