@@ -23,6 +23,7 @@ ROUNDING = 1e-9
 
 P = ParamSpec("P")
 R = TypeVar("R")
+V = TypeVar("V", bound=np.generic)
 
 
 def compiled(function: Callable[P, R]) -> Callable[P, R]:
@@ -87,10 +88,15 @@ def run_numbers(starts: Integers) -> Integers:
     return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
 
 
-def rows_of_runs(firsts: Integers, lengths: Integers) -> tuple[Integers, Integers]:
-    """Where these runs start once they are put end to end, and their rows."""
-    starts = np.append(0, lengths.cumsum())
-    return starts, np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(lengths)
+@compiled
+def take_runs(values: NDArray[V], firsts: Integers, lengths: Integers) -> NDArray[V]:
+    """So many values from each of these places on, end to end."""
+    taken, count = np.empty(lengths.sum(), values.dtype), np.uint64(0)
+    for run in range(len(firsts)):
+        for row in range(np.uint64(firsts[run]), np.uint64(firsts[run] + lengths[run])):
+            taken[count] = values[row]
+            count += np.uint64(1)
+    return taken
 
 
 @compiled

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from earspan.measures.arrays import Floats, Integers, ratio, run_numbers, run_starts
 from earspan.measures.breadth import Measure
@@ -57,25 +55,20 @@ class Comparison:
 
     def __init__(self, log: Log, measure: Measure, min_streams: int) -> None:
         self._months, self._min_streams = Periods(log, "month", with_undated=True), min_streams
-        self._runs = Runs(self._months, measure)
-        self._slice, self._by_month = cache(self._new_slice), cache(self._new_months)
+        self._slice = cache(partial(SliceMonths, Runs(self._months, measure)))
+        self._vectors, self._by_month = measure.vectors, cache(self._new_months)
 
     def users(self, contrast: Contrast) -> pd.DataFrame:
         """A row for each user and period with enough streams in both slices.
 
         Columns that start with days_, weeks_ or sessions_ are concentrations: across days, across
-        days a week apart, and within sessions. They are NaN if no month has pairs in both slices.
-        So are the raw scores, without pairs across days.
+        days a week apart, and within sessions. They are NaN if no month has pairs in both slices,
+        and the raw scores are NaN where those across days are.
         """
-        months, both = self._months, (contrast.in_baseline, contrast.in_compared)
-        period, group = self._groups(contrast.grain)
-        firsts = run_starts(group)[:-1]
-
-        def total(monthly: Floats) -> Floats:
-            return np.bincount(group, monthly).astype(np.float64)
-
+        both = contrast.in_baseline, contrast.in_compared
+        period, firsts, group = self._groups(contrast.grain)
         means, sums = self._by_month(*both)
-        columns = {name: total(own) for name, own in sums.items()}
+        columns = {name: np.add.reduceat(own, firsts) for name, own in sums.items()}
         for name, (weight, own) in means.items():
             paired = np.flatnonzero(weight > 0)
             columns[name] = weighted_means(group[paired], weight[paired], own[paired], len(firsts))
@@ -83,9 +76,8 @@ class Comparison:
         # A total is only of interest if there is enough in it besides the baseline.
         shared = bool(contrast.in_baseline & contrast.in_compared)
         slices = [*map(self._slice, both)]
-        streams, scorable = (
-            np.array([total(getattr(own, name)) for own in slices])
-            for name in ("streams", "scorable_streams")
+        streams, scorable = np.add.reduceat([own.streams for own in slices], firsts, 2).swapaxes(
+            0, 1
         )
         heard, scored = (
             np.minimum(first, second - shared * first) >= self._min_streams
@@ -93,31 +85,18 @@ class Comparison:
         )
         compared = scored & ~np.isnan(columns["days_baseline"])
         for side, own, count in zip(SIDES, slices, scorable, strict=True):
-            columns |= {f"{side}_streams": count, f"raw_{side}": self._raw(own, group, compared)}
-        columns = {name: np.where(scored, own, np.nan) for name, own in columns.items()}
-        for side, coverage in zip(SIDES, ratio(scorable, streams), strict=True):
-            columns[f"{side}_coverage"] = coverage
-        users = pd.DataFrame({**columns, "user": months.user[firsts], "period": period[firsts]})
-        return users.iloc[np.flatnonzero(heard & (period[firsts] != UNDATED))]
+            columns |= {f"{side}_streams": count, f"raw_{side}": own.raw_scores(group, compared)}
+        rows = np.flatnonzero(heard & (period != UNDATED))
+        values = np.where(scored[rows], [own[rows] for own in columns.values()], np.nan)
+        values = np.vstack([values, ratio(scorable[:, rows], streams[:, rows])])
+        users = pd.DataFrame(values.T, columns=[*columns, *(f"{side}_coverage" for side in SIDES)])
+        return users.assign(user=self._months.user[firsts[rows]], period=period[rows])
 
-    def _groups(self, grain: Grain) -> tuple[Integers, Integers]:
-        """For each user's month: its period, and a number for that user and period."""
+    def _groups(self, grain: Grain) -> tuple[Integers, Integers, Integers]:
+        """Each user's periods and their first months, and which of them each month is in."""
         period = self._months.period * PERIODS_PER_YEAR.get(grain, 0) // 12
-        return period, run_numbers(run_starts(self._months.user, period))
-
-    def _new_slice(self, contexts: Contexts) -> SliceMonths:
-        return SliceMonths(self._runs, np.isin(self._runs.context, [*contexts], kind="table"))
-
-    def _raw(self, own: SliceMonths, group: Integers, wanted: NDArray[np.bool_]) -> Floats:
-        runs, of_runs = self._runs, group[self._runs.month]
-        chosen = own.scored[wanted[of_runs[own.scored]]]
-        whole = runs.blocks.regrouped(chosen, of_runs, of_runs, len(wanted))
-        shape = len(whole.unit), len(runs.measure.scorable)
-        scores = np.full(len(wanted), np.nan)
-        scores[whole.unit] = runs.measure.score(
-            csr_array((1.0 * whole.plays, whole.item, whole.starts), shape)
-        )
-        return scores
+        starts = run_starts(self._months.user, period)
+        return period[starts[:-1]], starts[:-1], run_numbers(starts)
 
     def _new_months(
         self, *both: Contexts
@@ -132,7 +111,7 @@ class Comparison:
             ("days", first.days, second.days),
         ):
             weight, *whole = ours.likeness.against(theirs.likeness)
-            size, *sampled = ours.sample.against(theirs.sample, self._runs.measure.vectors)
+            size, *sampled = ours.sample.against(theirs.sample, self._vectors)
             sums[f"{name}_sample_size"] = size.astype(np.float64)
             for side, own, sample in zip(SIDES, whole, sampled, strict=True):
                 means |= {

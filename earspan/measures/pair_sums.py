@@ -18,9 +18,9 @@ from earspan.measures.arrays import (
     Integers,
     Matrix,
     ratio,
-    rows_of_runs,
     run_starts,
     summed_runs,
+    take_runs,
     with_values,
 )
 from earspan.measures.log import UNDATED, Periods
@@ -114,12 +114,15 @@ class Blocks:
 
     def regrouped(self, chosen: Integers, unit: Integers, label: Integers, units: int) -> "Blocks":
         """The chosen blocks, given a new unit and label for every block. Equal ones are joined."""
-        starts, rows = rows_of_runs(self.starts[chosen], np.diff(self.starts)[chosen])
-        return Blocks(unit[chosen], label[chosen], self.item[rows], self.plays[rows], units, starts)
+        firsts = self.starts[chosen]
+        lengths = self.starts[chosen + 1] - firsts
+        item, plays = (take_runs(own, firsts, lengths) for own in (self.item, self.plays))
+        return Blocks(
+            unit[chosen], label[chosen], item, plays, units, np.append(0, lengths.cumsum())
+        )
 
     def sums(self, vectors: Vectors) -> "BlockSums":
-        plays = self.plays.astype(np.float64)
-        return BlockSums(self, vectors.products(self.unit, self.starts, self.item, plays))
+        return BlockSums(self, vectors.products(self.unit, self.starts, self.item, self.plays))
 
 
 class BlockSums:

@@ -5,12 +5,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from earspan.measures.arrays import Floats, Integers, compiled, ratio, run_starts
 from earspan.measures.breadth import Measure
 from earspan.measures.day_samples import DaySample
 from earspan.measures.log import Periods
-from earspan.measures.pair_sums import Blocks, BlockSums
+from earspan.measures.pair_sums import Blocks
 
 # Days closer than this may share a mood.
 WEEK = 7
@@ -99,46 +100,54 @@ class Runs:
         self.streams = np.add.reduceat(log.plays, starts[:-1])
         number, plays = np.arange(len(self.month)), log.plays * measure.scorable[log.item]
         self.blocks = Blocks(number, self.session, log.item, plays, len(number), starts)
-        sums = self.blocks.sums(measure.vectors)
-        self._inside, self._squares = self._in_sessions(self.blocks, sums), sums.squares
-
-    def days(self, chosen: Integers) -> Blocks:
-        """Of the months in which these runs have a pair of days."""
-        month, day, size = self.month[chosen], self.day[chosen], self.blocks.size[chosen]
-        count = Blocks(month, day, chosen, size.astype(np.int64), len(self.months)).count
-        paired = chosen[count[month] > 1]
-        return self.blocks.regrouped(paired, self.month, self.day, len(self.months))
-
-    def sessions(self, chosen: Integers) -> Likeness:
-        """Most sessions are one run, whose sums are known."""
-        lengths = np.diff(run_starts(self.month[chosen], self.session[chosen]))
-        mixed = (lengths > 1).repeat(lengths) & self.blocks.dated[chosen]
-        joined = self.blocks.regrouped(chosen[mixed], self.month, self.session, len(self.months))
-        of_joined = self._in_sessions(joined, joined.sums(self.measure.vectors))
-        weight, products, repeats, pairs = (
-            self.by_month(chosen[~mixed], of_runs) + rest
-            for of_runs, rest in zip(self._inside, of_joined, strict=True)
-        )
-        squares, streams = (self.by_month(chosen, own) for own in (self._squares, self.blocks.size))
-        return Likeness(weight, *ratio([products, repeats], pairs), ratio(squares, streams))
-
-    def by_month(self, chosen: Integers, of_runs: Floats | Integers) -> Floats:
-        return np.bincount(self.month[chosen], of_runs[chosen], len(self.months)).astype(np.float64)
-
-    def _in_sessions(self, sessions: Blocks, sums: BlockSums) -> tuple[Floats, ...]:
-        """By unit: its sessions that have a pair, and their products, repeats and pairs."""
-        (products, pairs), same = sums.within(), self.measure.repeats
-        repeats = sessions.sums(same).within().products if same else 0 * pairs
-        with_pairs = sessions.by_unit(1.0 * (sessions.dated & (sessions.size > 1)))
-        return with_pairs, products, repeats, pairs
+        self.terms = _session_terms(self.blocks, measure)
 
 
 class SliceMonths:
-    def __init__(self, runs: Runs, in_slice: NDArray[np.bool_]) -> None:
-        self.scored = np.flatnonzero(in_slice & (runs.blocks.size > 0))
-        self.streams = runs.by_month(np.flatnonzero(in_slice), runs.streams)
-        self.scorable_streams = runs.by_month(self.scored, runs.blocks.size)
-        days, seeds = runs.days(self.scored), runs.months.user_seed
-        self.days = Days(days, runs.measure, seeds)
-        self.weeks = Days(a_week_apart(days), runs.measure, seeds, near=2 * WEEK)
-        self.sessions = runs.sessions(self.scored)
+    def __init__(self, runs: Runs, contexts: frozenset[int]) -> None:
+        self._runs, self._months = runs, len(runs.months)
+        in_slice = np.isin(np.arange(runs.context.max(initial=0) + 1), [*contexts])[runs.context]
+        self._scored = own = np.flatnonzero(in_slice & (runs.blocks.size > 0))
+        month, size = runs.month[own], runs.blocks.size[own].astype(np.int64)
+        outline = Blocks(month, runs.day[own], own, size, self._months)
+        # All of them, and the scorable ones.
+        self.streams = np.bincount(runs.month, runs.streams * in_slice), outline.streams
+        days = runs.blocks.regrouped(
+            own[outline.count[month] > 1], runs.month, runs.day, self._months
+        )
+        self.days = Days(days, runs.measure, runs.months.user_seed)
+        self.weeks = Days(a_week_apart(days), runs.measure, runs.months.user_seed, near=2 * WEEK)
+        self.sessions = self._sessions()
+
+    def raw_scores(self, group: Integers, wanted: NDArray[np.bool_]) -> Floats:
+        """From all streams of each wanted group of months, and NaN for the others."""
+        runs, of_runs = self._runs, group[self._runs.month]
+        chosen = self._scored[wanted[of_runs[self._scored]]]
+        whole = runs.blocks.regrouped(chosen, of_runs, of_runs, len(wanted))
+        shape = len(whole.unit), len(runs.measure.scorable)
+        plays = csr_array((1.0 * whole.plays, whole.item, whole.starts), shape)
+        scores = np.full(len(wanted), np.nan)
+        scores[whole.unit] = runs.measure.score(plays)
+        return scores
+
+    def _sessions(self) -> Likeness:
+        """Most sessions are one run, whose terms serve every slice."""
+        runs, own = self._runs, self._scored
+        lengths = np.diff(run_starts(runs.month[own], runs.session[own]))
+        mixed = (lengths > 1).repeat(lengths) & runs.blocks.dated[own]
+        joined = runs.blocks.regrouped(own[mixed], runs.month, runs.session, self._months)
+        alone, month = own[~mixed], runs.month[own[~mixed]]
+        weight, products, repeats, pairs, squares = (
+            np.bincount(month, of_runs[alone], self._months) + rest
+            for of_runs, rest in zip(runs.terms, _session_terms(joined, runs.measure), strict=True)
+        )
+        return Likeness(weight, *ratio([products, repeats], pairs), ratio(squares, self.streams[1]))
+
+
+def _session_terms(sessions: Blocks, measure: Measure) -> tuple[Floats, ...]:
+    """By unit: its sessions with a pair, their products, repeats and pairs, and all squares."""
+    sums = sessions.sums(measure.vectors)
+    products, pairs = sums.within()
+    repeats = sessions.sums(measure.repeats).within().products if measure.repeats else 0 * pairs
+    with_pairs = sessions.by_unit(1.0 * (sessions.dated & (sessions.size > 1)))
+    return with_pairs, products, repeats, pairs, sums.squares
