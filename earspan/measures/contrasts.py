@@ -85,7 +85,8 @@ class Comparison:
         )
         compared = scored & ~np.isnan(columns["days_baseline"])
         for side, own, count in zip(SIDES, slices, scorable, strict=True):
-            columns |= {f"{side}_streams": count, f"raw_{side}": own.raw_scores(group, compared)}
+            columns[f"{side}_streams"] = count
+            columns[f"raw_{side}"] = own.raw_scores(contrast.grain, group, compared)
         rows = np.flatnonzero(heard & (period != UNDATED))
         values = np.where(scored[rows], [own[rows] for own in columns.values()], np.nan)
         values = np.vstack([values, ratio(scorable[:, rows], streams[:, rows])])

@@ -8,7 +8,10 @@ import numpy as np
 
 from earspan.measures.arrays import Floats, Integers, compiled
 from earspan.measures.processor import load_soon
-from earspan.measures.walk_loops import EDGES_LOADED_EARLY, LINKS_AHEAD, Edges
+from earspan.measures.walk_loops import EDGES_LOADED_EARLY, Edges
+
+# Vectors are asked from memory this many rows early.
+AHEAD = 14
 
 
 @compiled
@@ -22,7 +25,7 @@ def dense_products(
             previous[:] = earlier[:] = 0
         square = with_previous = with_earlier = singly = 0.0
         for row in range(starts[block], starts[block + 1]):
-            soon = item[min(row + LINKS_AHEAD, len(item) - 1)]
+            soon = item[min(row + AHEAD, len(item) - 1)]
             load_soon(np.int64(rows.ctypes.data) + soon * rows.strides[0], rows.strides[0])
             weight, place = plays[row], np.uint64(item[row])
             singly += weight * squares[place]
@@ -54,8 +57,8 @@ def sparse_products(
         square = with_previous = with_earlier = singly = 0.0
         count = np.uint64(0)
         for row in range(starts[block], starts[block + 1]):
-            load_soon(np.int64(ends.ctypes.data) + 8 * item[min(row + 2 * LINKS_AHEAD, last)], 16)
-            soon = ends[item[min(row + LINKS_AHEAD, last)]]
+            load_soon(np.int64(ends.ctypes.data) + 8 * item[min(row + 2 * AHEAD, last)], 16)
+            soon = ends[item[min(row + AHEAD, last)]]
             load_soon(np.int64(columns.ctypes.data) + 4 * soon, 4 * EDGES_LOADED_EARLY)
             load_soon(np.int64(values.ctypes.data) + 8 * soon, 8 * EDGES_LOADED_EARLY)
             weight, place = plays[row], item[row]

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from earspan.measures.arrays import Floats, Integers, compiled, ratio, run_starts
 from earspan.measures.breadth import Measure
 from earspan.measures.day_samples import DaySample
-from earspan.measures.log import Periods
+from earspan.measures.log import Grain, Periods
 from earspan.measures.pair_sums import Blocks
 
 # Days closer than this may share a mood.
@@ -118,17 +118,17 @@ class SliceMonths:
         self.days = Days(days, runs.measure, runs.months.user_seed)
         self.weeks = Days(a_week_apart(days), runs.measure, runs.months.user_seed, near=2 * WEEK)
         self.sessions = self._sessions()
+        self._raw: dict[Grain, Floats] = {}
 
-    def raw_scores(self, group: Integers, wanted: NDArray[np.bool_]) -> Floats:
+    def raw_scores(self, grain: Grain, group: Integers, wanted: NDArray[np.bool_]) -> Floats:
         """From all streams of each wanted group of months, and NaN for the others."""
         runs, of_runs = self._runs, group[self._runs.month]
-        chosen = self._scored[wanted[of_runs[self._scored]]]
-        whole = runs.blocks.regrouped(chosen, of_runs, of_runs, len(wanted))
-        shape = len(whole.unit), len(runs.measure.scorable)
-        plays = csr_array((1.0 * whole.plays, whole.item, whole.starts), shape)
-        scores = np.full(len(wanted), np.nan)
-        scores[whole.unit] = runs.measure.score(plays)
-        return scores
+        known = self._raw.setdefault(grain, np.full(len(wanted), np.nan))
+        chosen = self._scored[(wanted & np.isnan(known))[of_runs[self._scored]]]
+        new = runs.blocks.regrouped(chosen, of_runs, of_runs, len(wanted))
+        shape = len(new.unit), len(runs.measure.scorable)
+        known[new.unit] = runs.measure.score(csr_array((1.0 * new.plays, new.item, new.starts), shape))
+        return np.where(wanted, known, np.nan)
 
     def _sessions(self) -> Likeness:
         """Most sessions are one run, whose terms serve every slice."""
