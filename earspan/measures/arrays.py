@@ -4,6 +4,7 @@ import inspect
 import sys
 import zlib
 from collections.abc import Callable
+from functools import reduce
 from typing import ParamSpec, TypeAlias, TypeVar, cast
 
 import numba
@@ -14,6 +15,7 @@ from scipy.sparse import csr_array
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
+Counts: TypeAlias = Integers | Floats
 Columns: TypeAlias = dict[str, Floats]
 # Users by items, or items by tags. Stored values are positive and no pair is stored twice.
 Matrix: TypeAlias = "csr_array[np.float64]"
@@ -23,7 +25,6 @@ ROUNDING = 1e-9
 
 P = ParamSpec("P")
 R = TypeVar("R")
-V = TypeVar("V", bound=np.generic)
 
 
 def compiled(function: Callable[P, R]) -> Callable[P, R]:
@@ -79,24 +80,13 @@ def with_values(pattern: Matrix, values: Floats) -> Matrix:
 def run_starts(*columns: Integers) -> Integers:
     """The first row of each run of rows that are equal in all these columns, and the end."""
     is_start = np.ones(len(columns[0]) + 1, dtype=np.bool_)
-    is_start[1:-1] = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
+    is_start[1:-1] = reduce(np.logical_or, (column[1:] != column[:-1] for column in columns))
     return np.flatnonzero(is_start)
 
 
 def run_numbers(starts: Integers) -> Integers:
     """For each row, which of these runs it is in."""
     return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-
-
-@compiled
-def take_runs(values: NDArray[V], firsts: Integers, lengths: Integers) -> NDArray[V]:
-    """So many values from each of these places on, end to end."""
-    taken, count = np.empty(lengths.sum(), values.dtype), np.uint64(0)
-    for run in range(len(firsts)):
-        for row in range(np.uint64(firsts[run]), np.uint64(firsts[run] + lengths[run])):
-            taken[count] = values[row]
-            count += np.uint64(1)
-    return taken
 
 
 @compiled

@@ -10,7 +10,7 @@ import pandas as pd
 from earspan.measures.arrays import Floats, Integers, ratio, run_numbers, run_starts
 from earspan.measures.breadth import Measure
 from earspan.measures.log import PERIODS_PER_YEAR, UNDATED, Grain, Log, Periods
-from earspan.measures.pair_sums import weighted_means
+from earspan.measures.pair_sums import Vectors, weighted_means
 from earspan.measures.slice_months import Runs, SliceMonths
 
 SIDES = ("baseline", "compared")
@@ -55,8 +55,10 @@ class Comparison:
 
     def __init__(self, log: Log, measure: Measure, min_streams: int) -> None:
         self._months, self._min_streams = Periods(log, "month", with_undated=True), min_streams
+        # Caches of methods would form a cycle, and keep each shard in memory long after its turn.
         self._slice = cache(partial(SliceMonths, Runs(self._months, measure)))
-        self._vectors, self._by_month = measure.vectors, cache(self._new_months)
+        dated = 1.0 * (self._months.period != UNDATED)
+        self._by_month = cache(partial(_by_month, measure.vectors, dated))
 
     def users(self, contrast: Contrast) -> pd.DataFrame:
         """A row for each user and period with enough streams in both slices.
@@ -65,9 +67,9 @@ class Comparison:
         days a week apart, and within sessions. They are NaN if no month has pairs in both slices,
         and the raw scores are NaN where those across days are.
         """
-        both = contrast.in_baseline, contrast.in_compared
+        slices = self._slice(contrast.in_baseline), self._slice(contrast.in_compared)
         period, firsts, group = self._groups(contrast.grain)
-        means, sums = self._by_month(*both)
+        means, sums = self._by_month(*slices)
         columns = {name: np.add.reduceat(own, firsts) for name, own in sums.items()}
         for name, (weight, own) in means.items():
             paired = np.flatnonzero(weight > 0)
@@ -75,23 +77,21 @@ class Comparison:
 
         # A total is only of interest if there is enough in it besides the baseline.
         shared = bool(contrast.in_baseline & contrast.in_compared)
-        slices = [*map(self._slice, both)]
-        streams, scorable = np.add.reduceat([own.streams for own in slices], firsts, 2).swapaxes(
-            0, 1
-        )
+        streams, scorable = np.add.reduceat(np.stack([own.streams for own in slices], 1), firsts, 2)
         heard, scored = (
             np.minimum(first, second - shared * first) >= self._min_streams
             for first, second in (streams, scorable)
         )
         compared = scored & ~np.isnan(columns["days_baseline"])
-        for side, own, count in zip(SIDES, slices, scorable, strict=True):
+        for side, part, count in zip(SIDES, slices, scorable, strict=True):
             columns[f"{side}_streams"] = count
-            columns[f"raw_{side}"] = own.raw_scores(contrast.grain, group, compared)
+            columns[f"raw_{side}"] = part.raw_scores(contrast.grain, group, compared)
         rows = np.flatnonzero(heard & (period != UNDATED))
-        values = np.where(scored[rows], [own[rows] for own in columns.values()], np.nan)
-        values = np.vstack([values, ratio(scorable[:, rows], streams[:, rows])])
-        users = pd.DataFrame(values.T, columns=[*columns, *(f"{side}_coverage" for side in SIDES)])
-        return users.assign(user=self._months.user[firsts[rows]], period=period[rows])
+        columns = {name: np.where(scored[rows], own[rows], np.nan) for name, own in columns.items()}
+        for side, coverage in zip(SIDES, ratio(scorable, streams), strict=True):
+            columns[f"{side}_coverage"] = coverage[rows]
+        labels = {"user": self._months.user[firsts[rows]], "period": period[rows]}
+        return pd.DataFrame(columns | labels)
 
     def _groups(self, grain: Grain) -> tuple[Integers, Integers, Integers]:
         """Each user's periods and their first months, and which of them each month is in."""
@@ -99,27 +99,22 @@ class Comparison:
         starts = run_starts(self._months.user, period)
         return period[starts[:-1]], starts[:-1], run_numbers(starts)
 
-    def _new_months(
-        self, *both: Contexts
-    ) -> tuple[dict[str, tuple[Floats, Floats]], dict[str, Floats]]:
-        """For each user's month: weights and values to average, and values to add up."""
-        first, second = map(self._slice, both)
-        weight, *within = first.sessions.against(second.sessions)
-        means = {f"sessions_{side}": (weight, own) for side, own in zip(SIDES, within, strict=True)}
-        sums: dict[str, Floats] = {}
-        for name, ours, theirs in (
-            ("weeks", first.weeks, second.weeks),
-            ("days", first.days, second.days),
-        ):
-            weight, *whole = ours.likeness.against(theirs.likeness)
-            size, *sampled = ours.sample.against(theirs.sample, self._vectors)
-            sums[f"{name}_sample_size"] = size.astype(np.float64)
-            for side, own, sample in zip(SIDES, whole, sampled, strict=True):
-                means |= {
-                    f"{name}_{side}": (weight, own),
-                    f"{name}_{side}_sample": (weight, sample),
-                }
-            means[f"{name}_nearer"] = weight, theirs.share_near - ours.share_near
-            sums[f"{name}_mood"], sums[f"{name}_mood_scale"] = ours.mood_terms + theirs.mood_terms
-        means["dated"] = weight, 1.0 * (self._months.period != UNDATED)
-        return means, sums
+
+def _by_month(
+    vectors: Vectors, dated: Floats, first: SliceMonths, second: SliceMonths
+) -> tuple[dict[str, tuple[Floats, Floats]], dict[str, Floats]]:
+    """For each user's month: weights and values to average, and values to add up."""
+    weight, *within = first.sessions.against(second.sessions)
+    means = {f"sessions_{side}": (weight, own) for side, own in zip(SIDES, within, strict=True)}
+    sums: dict[str, Floats] = {}
+    for name in ("weeks", "days"):
+        ours, theirs = getattr(first, name), getattr(second, name)
+        weight, *whole = ours.likeness.against(theirs.likeness)
+        size, *sampled = ours.sample.against(theirs.sample, vectors)
+        sums[f"{name}_sample_size"] = size.astype(np.float64)
+        for side, own, sample in zip(SIDES, whole, sampled, strict=True):
+            means |= {f"{name}_{side}": (weight, own), f"{name}_{side}_sample": (weight, sample)}
+        means[f"{name}_nearer"] = weight, theirs.share_near - ours.share_near
+        sums[f"{name}_mood"], sums[f"{name}_mood_scale"] = ours.mood_terms + theirs.mood_terms
+    means["dated"] = weight, dated
+    return means, sums

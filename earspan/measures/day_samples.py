@@ -6,7 +6,7 @@ Such samples are equally noisy, so with no true gap each is the broader for half
 import numpy as np
 from scipy.sparse import csr_array
 
-from earspan.measures.arrays import Floats, Integers, Matrix, run_numbers, take_runs
+from earspan.measures.arrays import Floats, Integers, Matrix, run_numbers
 from earspan.measures.log import UNDATED, scrambled
 from earspan.measures.pair_sums import Blocks, Vectors
 from earspan.measures.samples import draw_singly
@@ -75,7 +75,7 @@ def _places(run: Integers) -> Integers:
 
 def _first_tags(tags: Matrix, item: Integers, counts: Integers) -> Vectors:
     """So many of each item's strongest tags, with their shares adding up to 1 again."""
-    firsts, starts = tags.indptr[item], np.append(0, counts.cumsum())
-    shares, tag = (take_runs(own, firsts, counts) for own in (tags.data, tags.indices))
-    shares /= np.add.reduceat(shares, starts[:-1]).repeat(counts)
-    return Vectors(csr_array((shares, tag, starts), (len(item), tags.shape[1])))
+    starts = np.append(0, counts.cumsum())
+    kept = np.arange(starts[-1]) + (tags.indptr[item] - starts[:-1]).repeat(counts)
+    shares = tags.data[kept] / np.add.reduceat(tags.data[kept], starts[:-1]).repeat(counts)
+    return Vectors(csr_array((shares, tags.indices[kept], starts), (len(item), tags.shape[1])))

@@ -6,7 +6,7 @@ previous block's and with the sum of all earlier blocks of its unit, and its str
 
 import numpy as np
 
-from earspan.measures.arrays import Floats, Integers, compiled
+from earspan.measures.arrays import Counts, Floats, Integers, compiled
 from earspan.measures.processor import load_soon
 from earspan.measures.walk_loops import EDGES_LOADED_EARLY, Edges
 
@@ -16,7 +16,7 @@ AHEAD = 14
 
 @compiled
 def dense_products(
-    unit: Integers, starts: Integers, item: Integers, plays: Floats, squares: Floats, rows: Floats
+    unit: Integers, starts: Integers, item: Integers, plays: Counts, squares: Floats, rows: Floats
 ) -> Floats:
     found, width = np.empty((4, len(unit))), rows.shape[1]
     own, previous, earlier = np.zeros(width), np.zeros(width), np.zeros(width)
@@ -43,7 +43,7 @@ def dense_products(
 
 @compiled
 def sparse_products(
-    unit: Integers, starts: Integers, item: Integers, plays: Floats, rows: Edges, width: int
+    unit: Integers, starts: Integers, item: Integers, plays: Counts, rows: Edges, width: int
 ) -> Floats:
     """No value may be negative. The loops do not branch on columns, which come in no order."""
     found, (ends, columns, values) = np.empty((4, len(unit))), rows

@@ -10,22 +10,25 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import eye_array
+from scipy.sparse import csr_array, eye_array
 
 from earspan.measures.arrays import (
     ROUNDING,
+    Counts,
     Floats,
     Integers,
     Matrix,
     ratio,
     run_starts,
     summed_runs,
-    take_runs,
     with_values,
 )
 from earspan.measures.log import UNDATED, Periods
 from earspan.measures.pair_loops import dense_products, sparse_products
 from earspan.measures.walk_loops import Edges
+
+# A matrix this wide keeps its indices in 64 bits, as the loops take them.
+ANY_ITEM = 2**62
 
 
 class Vectors:
@@ -34,9 +37,8 @@ class Vectors:
     def __init__(self, rows: "Floats | Matrix") -> None:
         self.rows = rows
         if not isinstance(rows, np.ndarray):
-            self.edges = Edges(
-                rows.indptr.astype(np.int64), rows.indices.astype(np.uint32), rows.data
-            )
+            starts, columns = rows.indptr.astype(np.int64), rows.indices.astype(np.uint32)
+            self._edges = Edges(starts, columns, rows.data)
 
     @cached_property
     def squares(self) -> Floats:
@@ -44,12 +46,11 @@ class Vectors:
             return np.asarray(np.einsum("ij,ij->i", rows, rows))
         return np.asarray(with_values(rows, rows.data**2) @ np.ones(rows.shape[1]))
 
-    def products(self, unit: Integers, starts: Integers, item: Integers, plays: Floats) -> Floats:
-        if isinstance(rows := self.rows, np.ndarray):
-            return dense_products(
-                unit, starts, item, plays, self.squares, np.ascontiguousarray(rows)
-            )
-        return sparse_products(unit, starts, item, plays, self.edges, rows.shape[1])
+    def products(self, unit: Integers, starts: Integers, item: Integers, plays: Counts) -> Floats:
+        if isinstance(self.rows, np.ndarray):
+            rows = np.ascontiguousarray(self.rows)
+            return dense_products(unit, starts, item, plays, self.squares, rows)
+        return sparse_products(unit, starts, item, plays, self._edges, self.rows.shape[1])
 
     @classmethod
     def identity(cls, items: int) -> Self:
@@ -114,12 +115,9 @@ class Blocks:
 
     def regrouped(self, chosen: Integers, unit: Integers, label: Integers, units: int) -> "Blocks":
         """The chosen blocks, given a new unit and label for every block. Equal ones are joined."""
-        firsts = self.starts[chosen]
-        lengths = self.starts[chosen + 1] - firsts
-        item, plays = (take_runs(own, firsts, lengths) for own in (self.item, self.plays))
-        return Blocks(
-            unit[chosen], label[chosen], item, plays, units, np.append(0, lengths.cumsum())
-        )
+        rows = csr_array((self.plays, self.item, self.starts), (len(self.unit), ANY_ITEM))[chosen]
+        starts, item = (np.asarray(own, np.int64) for own in (rows.indptr, rows.indices))
+        return Blocks(unit[chosen], label[chosen], item, rows.data, units, starts)
 
     def sums(self, vectors: Vectors) -> "BlockSums":
         return BlockSums(self, vectors.products(self.unit, self.starts, self.item, self.plays))

@@ -110,13 +110,13 @@ class SliceMonths:
         self._scored = own = np.flatnonzero(in_slice & (runs.blocks.size > 0))
         month, size = runs.month[own], runs.blocks.size[own].astype(np.int64)
         outline = Blocks(month, runs.day[own], own, size, self._months)
-        # All of them, and the scorable ones.
+        # All streams, and the scorable ones.
         self.streams = np.bincount(runs.month, runs.streams * in_slice), outline.streams
-        days = runs.blocks.regrouped(
-            own[outline.count[month] > 1], runs.month, runs.day, self._months
-        )
-        self.days = Days(days, runs.measure, runs.months.user_seed)
-        self.weeks = Days(a_week_apart(days), runs.measure, runs.months.user_seed, near=2 * WEEK)
+        # Most months have one day at most, and so no pair to sum or sample.
+        paired, seeds = own[outline.count[month] > 1], runs.months.user_seed
+        days = runs.blocks.regrouped(paired, runs.month, runs.day, self._months)
+        self.days = Days(days, runs.measure, seeds)
+        self.weeks = Days(a_week_apart(days), runs.measure, seeds, near=2 * WEEK)
         self.sessions = self._sessions()
         self._raw: dict[Grain, Floats] = {}
 
@@ -127,7 +127,8 @@ class SliceMonths:
         chosen = self._scored[(wanted & np.isnan(known))[of_runs[self._scored]]]
         new = runs.blocks.regrouped(chosen, of_runs, of_runs, len(wanted))
         shape = len(new.unit), len(runs.measure.scorable)
-        known[new.unit] = runs.measure.score(csr_array((1.0 * new.plays, new.item, new.starts), shape))
+        plays = csr_array((1.0 * new.plays, new.item, new.starts), shape)
+        known[new.unit] = runs.measure.score(plays)
         return np.where(wanted, known, np.nan)
 
     def _sessions(self) -> Likeness:
@@ -141,7 +142,8 @@ class SliceMonths:
             np.bincount(month, of_runs[alone], self._months) + rest
             for of_runs, rest in zip(runs.terms, _session_terms(joined, runs.measure), strict=True)
         )
-        return Likeness(weight, *ratio([products, repeats], pairs), ratio(squares, self.streams[1]))
+        mean_square = ratio(squares, self.streams[1])
+        return Likeness(weight, ratio(products, pairs), ratio(repeats, pairs), mean_square)
 
 
 def _session_terms(sessions: Blocks, measure: Measure) -> tuple[Floats, ...]:

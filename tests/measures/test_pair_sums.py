@@ -1,5 +1,6 @@
 """Pair sums and the comparison of slices, against listing every pair and values worked by hand."""
 
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -12,10 +13,10 @@ from earspan.measures.comparisons import Estimate, mean_difference, ratio_of_mea
 from earspan.measures.contrasts import Comparison, Contrast
 from earspan.measures.day_samples import DaySample
 from earspan.measures.doubts import coverage_could_explain
-from earspan.measures.log import UNDATED
+from earspan.measures.log import UNDATED, Periods, scrambled
 from earspan.measures.pair_sums import Blocks, Vectors
 from earspan.measures.space import Space
-from tests.measures.graphs import by_row, log_of, random_graph, sparse
+from tests.measures.graphs import by_row, log_of, obvious_hill, random_graph, sparse
 
 CHANNELS = Contrast("channel", "organic", "programmed", frozenset([0]), frozenset([1]))
 
@@ -50,6 +51,65 @@ def test_sums_are_those_of_every_pair(dense):
         expected = [listed(own, features, lambda a, b, m=m: m[a, b]) for m in (~together, together)]
         found = [sums.across().mean()[user], sums.within().mean()[user]]
         assert found == pytest.approx(expected, nan_ok=True)
+
+
+@pytest.mark.parametrize("dense", [True, False])
+def test_a_block_is_paired_with_the_one_before_it_in_its_unit(dense):
+    features = by_row(random_graph(np.random.default_rng(0))[1])
+    log = log_of([0, 0, 0, 1, 1, 1], [3, 4, 5, 3, 6, 4], day=[1, 2, 3, 1, 1, 2])
+    days = Blocks(log.user, log.day, log.item, log.plays, units=2)
+    sums = days.sums(Vectors(features if dense else sparse(features)))
+    expected = (
+        features[[3, 5]].sum(axis=0) @ features[4],
+        features[[3, 6]].sum(axis=0) @ features[4],
+    )
+    assert sums.with_previous(days.label > 1).products == pytest.approx(expected)
+
+
+def test_sessions_count_alike_whether_or_not_they_change_context():
+    rng = np.random.default_rng(4)
+    space, log = Space(rng.normal(size=(30, 3)) * (np.arange(30) > 3)[:, None]), random_log(rng)
+    # Odd days stay in one context.
+    context = np.where(log.day % 2, log.day % 3, rng.integers(3, size=len(log.day)))
+    log = replace(log, context=context).as_one_month()
+    measure, _ = breadth_measures(sparse(np.zeros((30, 1))), space)
+    contrast = replace(CHANNELS, in_baseline=frozenset([0, 2]))
+    found = Comparison(log, measure, 1).users(contrast).dropna(subset="sessions_baseline")
+    assert len(found) > 1
+    for user in found.itertuples():
+        own = log.rows((log.user == user.user) & (context != 1) & (log.day != UNDATED))
+        own = own.on(space.has_vector)
+        expected = listed(own, space.unit, lambda a, b, day=own.day: day[a] == day[b])
+        assert user.sessions_baseline == pytest.approx(expected)
+
+
+def test_raw_scores_are_of_all_streams_of_those_who_are_compared():
+    rng = np.random.default_rng(5)
+    weights, log = random_graph(rng)[1] * (np.arange(30) > 3)[:, None], random_log(rng)
+    log = log.rows((log.user > 0) | (log.day == 2) | (log.day == 33))
+    comparison = Comparison(log, by_tags(weights), 1)
+    for grain, period in (("all", 0 * log.month), ("month", log.month)):
+        found = comparison.users(replace(CHANNELS, grain=grain))
+        assert found.raw_baseline.isna().tolist() == found.days_baseline.isna().tolist()
+        assert 0 < found.raw_baseline.count() < len(found)
+        for user in found.dropna(subset="raw_baseline").itertuples():
+            own = log.rows((log.user == user.user) & (period == user.period) & (log.side == 0))
+            tags = own.plays @ by_row(weights)[own.item]
+            assert user.raw_baseline == pytest.approx(obvious_hill(tags / tags.sum(), 2))
+
+
+def test_an_items_tags_come_strongest_first_and_ties_by_a_hash():
+    weights = np.random.default_rng(6).integers(3, size=(20, 12))
+    for own, found in zip(weights, by_tags(weights).vectors.rows, strict=True):
+        tags = np.flatnonzero(own)
+        luck = scrambled(np.full(len(tags), (tags**2).sum()), tags)
+        assert found.indices.tolist() == tags[np.lexsort((luck, -own[tags]))].tolist()
+
+
+def test_a_month_that_returns_when_clocks_go_back_is_one_unit():
+    months = Periods(log_of([0, 0, 0, 1], 0, day=[30, 31, 30, 31]), "month")
+    assert months.unit_of_row.tolist() == [0, 1, 0, 2]
+    assert (months.user.tolist(), months.period.tolist()) == ([0, 0, 1], [0, 1, 1])
 
 
 def test_a_users_months_weigh_their_fewer_days_less_one():
