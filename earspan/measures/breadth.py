@@ -49,7 +49,7 @@ def tag_measure(walk: TagWalk) -> Measure:
 
 def _herfindahl(tags: Vectors, tagged: Floats, plays: Matrix) -> Floats:
     squares, *_ = tags.products(np.arange(plays.shape[0]), *Links.of(plays))
-    return as_score("herfindahl", ratio(squares, np.square(plays @ tagged)))
+    return as_score("herfindahl", ratio(squares, np.asarray(plays @ tagged) ** 2))
 
 
 def _strongest_first(tags: Matrix) -> Matrix:
