@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special, stats
 
-from earspan.measures.arrays import ROUNDING, Floats
-from earspan.measures.ranks import rounded
+from earspan.measures.arrays import ROUNDING, Floats, Integers, compiled
+from earspan.measures.ranks import mid_ranks
 
 Z_95 = float(stats.norm.ppf(0.975))
 USERS_TO_SHOW_A_VARIANCE = 50
@@ -126,27 +126,37 @@ def rank_correlation(first: "Floats | Ranks", second: "Floats | Ranks") -> tuple
     x, y = (own if isinstance(own, Ranks) else Ranks(own) for own in (first, second))
     if x.spread == 0 or y.spread == 0:
         return np.nan, np.zeros(len(first))
-    u, v = x.centred / x.spread, y.centred / y.spread
-    rho = float((u * v).mean())
-    # A user moves the correlation by their own ranks, and by pushing up those above them.
-    influence = u * v - rho * (u**2 + v**2) / 2
-    influence += x.mean_above(v - rho * u) / x.spread + y.mean_above(u - rho * v) / y.spread
+    rho = float(np.einsum("i,i", x.standard, y.standard)) / len(x)
+    influence = np.zeros(len(x))
+    for own, other in ((x, y), (y, x)):
+        _add_influence(influence, own.level, own.standard, other.standard, rho, own.spread)
     return rho, influence
+
+
+@compiled
+def _add_influence(
+    influence: Floats, level: Integers, own: Floats, other: Floats, rho: float, spread: float
+) -> None:
+    """A user moves the correlation by their own rank, and by pushing up those above them."""
+    pushed, above = np.zeros(len(level)), 0.0
+    for user in range(len(level)):
+        pushed[level[user]] += other[user] - rho * own[user]
+    for place in range(len(level) - 1, -1, -1):
+        pushed[place], above = above + pushed[place] / 2, above + pushed[place]
+    scale = 1 / (len(level) * spread)
+    for user in range(len(level)):
+        influence[user] += own[user] * (other[user] - rho * own[user]) / 2
+        influence[user] += scale * pushed[level[user]]
 
 
 class Ranks:
     """Mid-ranks, from -1/2 to 1/2."""
 
     def __init__(self, scores: Floats) -> None:
-        _, self._level = np.unique(rounded(scores), return_inverse=True)
-        self.centred = 0.5 - self.mean_above(np.ones(len(scores)))
+        ranks, self.level = mid_ranks(scores)
+        self.centred = (ranks - 0.5) / len(scores) - 0.5
         self.spread = float(np.sqrt((self.centred**2).mean()))
+        self.standard = self.centred / (self.spread or 1)
 
     def __len__(self) -> int:
-        return len(self._level)
-
-    def mean_above(self, values: Floats) -> Floats:
-        """For each user, the mean of the values with those ranked lower as 0, and ties as half."""
-        sums = np.bincount(self._level, values)
-        above: Floats = (sums.sum() - sums.cumsum() + sums / 2) / len(values)
-        return above[self._level]
+        return len(self.level)

@@ -7,11 +7,8 @@ previous block's and with the sum of all earlier blocks of its unit, and its str
 import numpy as np
 
 from earspan.measures.arrays import Counts, Floats, Integers, compiled
-from earspan.measures.processor import load_soon
-from earspan.measures.walk_loops import EDGES_LOADED_EARLY, Edges
-
-# Vectors are asked from memory this many rows early.
-AHEAD = 14
+from earspan.measures.prefetch import prefetch_edges, prefetch_vector
+from earspan.measures.walk_loops import Edges
 
 
 @compiled
@@ -25,8 +22,7 @@ def dense_products(
             previous[:] = earlier[:] = 0
         square = with_previous = with_earlier = singly = 0.0
         for row in range(starts[block], starts[block + 1]):
-            soon = item[min(row + AHEAD, len(item) - 1)]
-            load_soon(np.int64(rows.ctypes.data) + soon * rows.strides[0], rows.strides[0])
+            prefetch_vector(rows, item, row)
             weight, place = plays[row], np.uint64(item[row])
             singly += weight * squares[place]
             for axis in range(width):
@@ -50,17 +46,14 @@ def sparse_products(
     own, latest, earlier = np.zeros(width), np.zeros(width), np.zeros(width)
     # A column's sums are brought up to date only when a block reaches it.
     last_block, reached = np.full(width, -1), np.empty(width + 1, np.uint32)
-    first_block, last = 0, len(item) - 1
+    first_block = 0
     for block in range(len(unit)):
         if unit[block] != unit[first_block]:
             first_block = block
         square = with_previous = with_earlier = singly = 0.0
         count = np.uint64(0)
         for row in range(starts[block], starts[block + 1]):
-            load_soon(np.int64(ends.ctypes.data) + 8 * item[min(row + 2 * AHEAD, last)], 16)
-            soon = ends[item[min(row + AHEAD, last)]]
-            load_soon(np.int64(columns.ctypes.data) + 4 * soon, 4 * EDGES_LOADED_EARLY)
-            load_soon(np.int64(values.ctypes.data) + 8 * soon, 8 * EDGES_LOADED_EARLY)
+            prefetch_edges(rows, item, row)
             weight, place = plays[row], item[row]
             for entry in range(np.uint64(ends[place]), np.uint64(ends[place + 1])):
                 at, value = columns[entry], weight * values[entry]

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from earspan.measures.arrays import Floats, Integers
 
@@ -15,9 +14,15 @@ def rounded(scores: Floats) -> Floats:
     return np.ldexp(np.round(mantissa * 2.0**36) / 2.0**36, exponent)
 
 
+def mid_ranks(scores: Floats) -> tuple[Floats, Integers]:
+    """Each score's rank from 1, with ties at their mean, and its place among the distinct ones."""
+    _, level, count = np.unique(rounded(scores), return_inverse=True, return_counts=True)
+    return (count.cumsum() - (count - 1) / 2)[level], level
+
+
 def quantile_groups(scores: Floats, groups: int = 10) -> Integers:
     """1 for the lowest scores, up to `groups` for the highest."""
-    share_below = (rankdata(rounded(scores)) - 0.5) / len(scores)
+    share_below = (mid_ranks(scores)[0] - 0.5) / len(scores)
     return (share_below * groups).astype(np.int64) + 1
 
 
@@ -27,10 +32,10 @@ def diversity_percentile(gs_score: Floats, plays: Floats) -> Floats:
     scored = np.flatnonzero(~np.isnan(gs_score))
     groups = min(10, max(1, len(scored) // MIN_USERS_PER_ACTIVITY_GROUP))
     activity = quantile_groups(plays[scored], groups)
-    for group in np.unique(activity):
+    for group in range(1, groups + 1):
         peers = scored[activity == group]
         if len(peers) > 1:
-            percentile[peers] = 100 * (rankdata(rounded(-gs_score[peers])) - 1) / (len(peers) - 1)
+            percentile[peers] = 100 * (mid_ranks(-gs_score[peers])[0] - 1) / (len(peers) - 1)
     return percentile
 
 

@@ -8,12 +8,12 @@ import numpy as np
 import scipy.linalg  # noqa: F401  (its BLAS does the products, and must be loaded to be limited)
 
 from earspan.measures.arrays import Columns, Floats, Integers, Matrix, compiled, snap
-from earspan.measures.processor import load_soon
-from earspan.measures.walk_loops import LINKS_AHEAD, Links
+from earspan.measures.prefetch import prefetch_vector
+from earspan.measures.walk_loops import Links
 
 # A user with more items has each compared with a sample of so many, drawn by plays.
 EXACT_UP_TO = 1024
-ITEMS_AT_A_TIME = 128
+ITEMS_AT_A_TIME = 32
 
 
 def similarity_diversity(plays: Matrix, unit: Floats, seeds: Integers) -> Columns:
@@ -37,41 +37,47 @@ def _sampled_shares(shares: Floats, size: int) -> Floats:
 
 
 @compiled
-def _ordinariness(vectors: Floats, shares: Floats, weights: Floats) -> Floats:
-    """Each item's mean similarity to the user's plays, which `weights` stand in for."""
-    others = np.flatnonzero(weights)
-    columns, masses = vectors if len(others) == len(shares) else vectors[others], weights[others]
-    alike = np.zeros(len(shares))
-    for first in range(0, len(shares), ITEMS_AT_A_TIME):
-        own = alike[first : first + ITEMS_AT_A_TIME]
-        # One row for each other item, so that the innermost loop reorders no sum.
-        cosines = columns @ vectors[first : first + len(own)].T
-        for other in range(len(others)):
-            if first <= others[other] < first + len(own):
-                cosines[other, others[other] - first] = 0
-            mass = masses[other]
-            for item in range(len(own)):
-                own[item] += mass * (cosines[other, item] if cosines[other, item] > 0 else 0.0)
-    return np.minimum(1.0, shares + alike)
+def _alike(vectors: Floats, weights: Floats, scratch: Floats) -> Floats:
+    """Each item's similarity to the others, summed with these weights of the first items."""
+    alike = np.zeros(len(vectors))
+    for first in range(0, len(vectors), ITEMS_AT_A_TIME):
+        stop = min(first + ITEMS_AT_A_TIME, len(vectors))
+        size, others = stop - first, min(stop, len(weights))
+        # Similarity is symmetric, so each item meets only earlier ones, and adds to them too.
+        cosines = scratch[: size * others].reshape(size, others)
+        np.dot(vectors[first:stop], vectors[:others].T, cosines)
+        for row in range(size):
+            weight = weights[first + row] if first + row < others else 0.0
+            for other in range(others):
+                cosine = cosines[row, other]
+                cosines[row, other] = cosine = cosine if (cosine > 0) & (other < first + row) else 0
+                alike[other] += weight * cosine
+        for row, total in enumerate(cosines @ weights[:others]):
+            alike[first + row] += total
+    return alike
 
 
 @compiled
 def _orders(links: Links, unit: Floats, seeds: Integers, most: int) -> tuple[Floats, Floats]:
     (starts, items, plays), width = links, unit.shape[1]
     first, second = np.empty(len(seeds)), np.empty(len(seeds))
+    scratch = np.empty(ITEMS_AT_A_TIME * (most + 1))
     for user in range(len(seeds)):
-        start, stop = starts[user], starts[user + 1]
-        shares = weights = plays[start:stop] / plays[start:stop].sum()
+        own = items[starts[user] : starts[user + 1]]
+        shares = plays[starts[user] : starts[user + 1]]
+        shares = weights = shares / shares.sum()
         if len(shares) > most:
             np.random.seed(seeds[user])
             weights = _sampled_shares(shares, most)
-        vectors = np.empty((stop - start, width))
-        for link in range(start, stop):
-            soon, item = items[min(link + LINKS_AHEAD, len(items) - 1)], items[link]
-            load_soon(np.int64(unit.ctypes.data) + soon * unit.strides[0], unit.strides[0])
+            sampled = np.flatnonzero(weights)
+            order = np.concatenate((sampled, np.flatnonzero(weights == 0)))
+            own, shares, weights = own[order], shares[order], weights[sampled]
+        vectors = np.empty((len(own), width))
+        for place in range(len(own)):
+            prefetch_vector(unit, items, starts[user] + place)
             for axis in range(width):
-                vectors[link - start, axis] = unit[item, axis]
-        ordinariness = _ordinariness(vectors, shares, weights)
+                vectors[place, axis] = unit[np.uint64(own[place]), axis]
+        ordinariness = np.minimum(1.0, shares + _alike(vectors, weights, scratch))
         first[user] = np.exp(-(shares * np.log(ordinariness)).sum())
         second[user] = 1 / (shares * ordinariness).sum()
     return first, second

@@ -3,8 +3,8 @@
 import numpy as np
 
 from earspan.measures.arrays import ROUNDING, Columns, Floats, Matrix, compiled, ratio, snap
-from earspan.measures.processor import load_soon
-from earspan.measures.walk_loops import LINKS_AHEAD, Links
+from earspan.measures.prefetch import prefetch_vector
+from earspan.measures.walk_loops import Links
 
 
 class Space:
@@ -39,13 +39,12 @@ class Space:
 @compiled
 def along_centres(links: Links, unit: Floats, lengths: Floats) -> tuple[Floats, Floats]:
     """By row: the sum of its unit vectors times the sum of its vectors, and the latter's length."""
-    users, width, last = len(links.starts) - 1, unit.shape[1], len(links.items) - 1
+    users, width = len(links.starts) - 1, unit.shape[1]
     products, squares = np.zeros(users), np.zeros(users)
     directions, centre = np.zeros(width), np.zeros(width)
     for user in range(users):
         for link in range(links.starts[user], links.starts[user + 1]):
-            soon = links.items[min(link + LINKS_AHEAD, last)]
-            load_soon(np.int64(unit.ctypes.data) + soon * unit.strides[0], unit.strides[0])
+            prefetch_vector(unit, links.items, link)
             item, plays = np.uint64(links.items[link]), links.plays[link]
             weight = plays * lengths[item]
             for axis in range(width):

@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earspan.measures.arrays import Floats, Integers, Matrix, compiled
-from earspan.measures.processor import list_flagged, load_soon, logarithms, powers
+from earspan.measures.logarithms import logarithms, powers
+from earspan.measures.prefetch import prefetch_edges
 
 # So that a tag which was reached has a logarithm, however weak its edge.
 TINY = 1e-300
-# The catalogue is too large for the processor's caches, so it is asked for this many links early.
-LINKS_AHEAD, EDGES_LOADED_EARLY = 6, 32
 # Columns of the sums. The powers of ProfileSums come after them.
 COUNT, P_LOG_P, P_SQUARED, LARGEST, POWERS = range(5)
 
@@ -60,17 +59,16 @@ def walk(
     user_sums = np.zeros((users, POWERS + len(orders)))
     tag_sums = np.zeros((tags, POWERS + len(orders)))
     log_of_largest = np.zeros(tags)
-    steps, reached = np.zeros((tags, 2)), np.empty(tags, dtype=np.uint32)
-    flags = np.zeros(64 * (tags // 64 + 1), dtype=np.uint8)
+    steps, reached = np.zeros((tags, 2)), np.empty(tags + 1, dtype=np.uint32)
+    is_new = np.ones(tags, dtype=np.uint8)
     to_tag, from_tag, logs, scratch = np.zeros(tags), np.zeros(tags), np.zeros(tags), np.zeros(tags)
     for user in range(users):
-        _spread(links, edges, towards, back, user, steps, flags)
-        count = list_flagged(flags, reached)
+        count = _spread(links, edges, towards, back, user, steps, is_new, reached)
         for place in range(count):
             tag = reached[place]
             to_tag[place] = steps[tag, 0] + TINY
             from_tag[place] = steps[tag, 1] * per_tag[tag] + TINY
-            steps[tag, 0] = steps[tag, 1] = 0
+            steps[tag, 0], steps[tag, 1], is_new[tag] = 0, 0, 1
         if entropy:
             logarithms(to_tag, logs, count)
         _sum_user(user_sums, user, to_tag, logs, count, orders, scratch)
@@ -105,25 +103,22 @@ def _spread(
     back: Floats,
     user: int,
     steps: Floats,
-    flags: NDArray[np.uint8],
-) -> None:
-    """Add up a user's steps by tag, and flag the tags reached."""
-    (link_starts, items, _), (starts, tags, weights) = links, edges
-    starts_at, tags_at = np.int64(starts.ctypes.data), np.int64(tags.ctypes.data)
-    weights_at = np.int64(weights.ctypes.data)
-    last = len(items) - 1
+    is_new: NDArray[np.uint8],
+    reached: NDArray[np.uint32],
+) -> int:
+    """Add up a user's steps by tag, and list and count the tags reached."""
+    (link_starts, items, _), (starts, tags, weights), count = links, edges, np.uint64(0)
     for link in range(link_starts[user], link_starts[user + 1]):
-        load_soon(starts_at + 8 * items[min(link + 2 * LINKS_AHEAD, last)], 16)
-        soon = starts[items[min(link + LINKS_AHEAD, last)]]
-        load_soon(tags_at + 4 * soon, 4 * EDGES_LOADED_EARLY)
-        load_soon(weights_at + 8 * soon, 8 * EDGES_LOADED_EARLY)
+        prefetch_edges(edges, items, link)
         item, to_tag, from_tag = items[link], towards[link], back[link]
         # Unsigned indices spare the test for counting from the end.
         for edge in range(np.uint64(starts[item]), np.uint64(starts[item + 1])):
             tag, weight = tags[edge], weights[edge]
-            flags[tag] = 1
+            reached[count] = tag
+            count, is_new[tag] = count + is_new[tag], 0
             steps[tag, 0] += weight * to_tag
             steps[tag, 1] += weight * from_tag
+    return int(np.int64(count))
 
 
 @compiled

@@ -90,3 +90,9 @@ def test_sampling_a_large_library_stays_within_three_percent():
     assert plays.shape[1] > similarity.EXACT_UP_TO
     found = [*alike(plays, unit).values()]
     np.testing.assert_allclose(found, obviously_alike(plays, unit), rtol=0.03)
+
+
+def test_a_library_of_several_blocks_is_exact():
+    rng, items = np.random.default_rng(5), 3 * similarity.ITEMS_AT_A_TIME + 5
+    plays, unit = rng.zipf(2, (2, items)).astype(float), unit_vectors(rng, items, 6)
+    np.testing.assert_allclose([*alike(plays, unit).values()], obviously_alike(plays, unit))

@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.stats import rankdata
 
-from earspan.measures import exposure, processor
+from earspan.measures import exposure, logarithms
 from earspan.measures.arrays import matrix, run_starts, summed_runs
+from earspan.measures.comparisons import rank_correlation
+from earspan.measures.ranks import mid_ranks
 from earspan.measures.sessions import lexical_order, session_numbers
 
 
@@ -12,18 +15,28 @@ def test_logarithms_and_powers_are_right_to_the_last_digits():
     rng = np.random.default_rng(0)
     values = np.concatenate([np.exp(-690 * rng.random(9999)), 1 - rng.random(999) / 1e6, [1, 0.5]])
     logs, found = np.empty((2, len(values)))
-    processor.logarithms(values, logs, len(values))
+    logarithms.logarithms(values, logs, len(values))
     np.testing.assert_allclose(logs, np.log(values), rtol=1e-15)
     for order in (0.001, 1.0, 5000.0):
-        processor.powers(logs, order, found, len(values))
+        logarithms.powers(logs, order, found, len(values))
         np.testing.assert_allclose(found, np.exp(order * logs), rtol=1e-15, atol=1e-300)
 
 
-def test_flags_are_listed_and_cleared():
-    flags = (np.random.default_rng(0).random(640) < np.linspace(0, 1.2, 640)).astype(np.uint8)
-    expected, places = np.flatnonzero(flags).tolist(), np.empty(640, dtype=np.uint32)
-    assert places[: processor.list_flagged(flags, places)].tolist() == expected
-    assert not flags.any()
+def test_ranks_are_those_of_scipy():
+    scores = np.random.default_rng(0).integers(-20, 20, 300) / 4
+    assert (mid_ranks(scores)[0] == rankdata(scores)).all()
+
+
+def test_influence_on_a_rank_correlation_matches_all_pairs_of_users():
+    first, second = np.random.default_rng(0).integers(9, size=(2, 60)).cumsum(axis=0) / 4
+    x, y = ((rankdata(own) - 0.5) / 60 - 0.5 for own in (first, second))
+    u, v = x / x.std(), y / y.std()
+    rho = np.corrcoef(x, y)[0, 1]
+    expected = u * v - rho * (u**2 + v**2) / 2
+    for own, pull in ((x, v - rho * u), (y, u - rho * v)):
+        expected += np.heaviside(own - own[:, None], 0.5) @ pull / 60 / own.std()
+    found, influence = rank_correlation(first, second)
+    np.testing.assert_allclose([found, *influence], [rho, *expected], atol=1e-12)
 
 
 @pytest.mark.parametrize("spans", [(3, 3, 3), (2**40, 2**62, 5), (1, 2**61, 2**61)])

@@ -1,68 +1,19 @@
-"""What lets a compiled loop use the processor fully: early loads, and functions without branches.
+"""Logarithms and powers without branches, for compiled loops.
 
 The C library's log and exp take one value at a time. These are plain arithmetic, so the compiler
 runs them on several values at once, and every processor gives the same bits.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
-from numpy.typing import NDArray
 
 from earspan.measures.arrays import Floats, compiled
 
-CACHE_LINE_BYTES = 64
-# Multiplying by this gathers the lowest bit of eight bytes in the highest byte.
-BYTES_TO_BITS = 0x0102040810204080
 # ln 2 in two parts, the first short enough to be multiplied by an exponent exactly.
 LN2_HIGH, LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 BITS_OF_ROOT_HALF, BITS_OF_ONE = 0x3FE6A09E667F3BCD, 0x3FF0000000000000
 # Adding this rounds a float to a whole number, which is then its last bits.
 SHIFTER, BITS_OF_SHIFTER = 1.5 * 2.0**52, 0x4338000000000000
 LOWEST_EXPONENT = -700.0
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(typing: Any, address: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, flag = cgutils.voidptr_t, cgutils.int32_t
-        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        for_reading, keep_close, data = flag(0), flag(3), flag(1)
-        builder.call(
-            prefetch, [builder.inttoptr(arguments[0], pointer), for_reading, keep_close, data]
-        )
-
-    return types.void(types.int64), generate
-
-
-@compiled
-def load_soon(address: int, size: int) -> None:
-    """Start bringing so many bytes from memory, without waiting for them."""
-    for line in range(size // CACHE_LINE_BYTES + 1):
-        _prefetch(address + line * CACHE_LINE_BYTES)
-
-
-@compiled
-def list_flagged(flags: NDArray[np.uint8], places: NDArray[np.uint32]) -> int:
-    """Count and list the places that hold 1, and clear them. `flags` has a multiple of 64."""
-    words, count = flags.view(np.uint64), 0
-    for block in range(len(words) // 8):
-        bits = np.uint64(0)
-        for word in range(8):
-            eight = (words[8 * block + word] * np.uint64(BYTES_TO_BITS)) >> np.uint64(56)
-            bits |= eight << np.uint64(8 * word)
-            words[8 * block + word] = 0
-        while bits:
-            places[np.uint64(count)] = 64 * block + np.int64(trailing_zeros(bits))
-            bits &= bits - np.uint64(1)
-            count += 1
-    return count
 
 
 @compiled
