@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from earspan.measures.arrays import Floats, ratio
@@ -59,7 +58,9 @@ def _across_users(on_tags: Crowd, on_items: Crowd) -> Likeness:
 
     def mean(crowd: Crowd) -> Floats:
         users, with_themselves, *_ = crowd.terms()
-        monthly = ratio(np.maximum(crowd.products() - with_themselves, 0), users, 0) * (users > 1)
+        monthly = ratio(np.maximum(crowd.products()[0] - with_themselves, 0), users, 0) * (
+            users > 1
+        )
         return ratio(monthly.sum(axis=0), np.maximum(users - 1, 0).sum(axis=0))
 
     users, _, squares = on_tags.terms().sum(axis=1)
@@ -70,7 +71,7 @@ class _Months:
     """Some of the streams, in each user's month."""
 
     def __init__(self, months: Periods, rows: NDArray[np.bool_], tags: Measure) -> None:
-        self._months, self._tags = months, tags.vectors.rows
+        self._months, self._tags = months, tags.vectors
         days = Blocks.of_days(months, rows & tags.scorable[months.log.item])
         own = Days(days, tags, months.user_seed)
         self.streams, self.likeness = days.streams, own.likeness
@@ -95,8 +96,7 @@ def matched_slices(
         found[Slice(channel="programmed")] = Matched(crowds, NO_USERS)
         crowds = _channels(log, tags) if windows.is_short else crowds
         for start in {month // 12 * 12 for month in crowds[0].months if month != UNDATED}:
-            of_year = tuple(crowd.only(range(start, start + 12)) for crowd in crowds)
-            found[Slice("year", start, "programmed")] = Matched(of_year, NO_USERS)
+            found[Slice("year", start, "programmed")] = Matched(_only(crowds, start, 12), NO_USERS)
     return found
 
 
@@ -115,18 +115,22 @@ def _periods(months: Periods, tags: Measure, min_streams: int) -> Iterator[tuple
         period = months.period // length
         keys, group = np.unique(months.user * PERIODS_PER_USER + period, return_inverse=True)
         streams = np.bincount(group, own.streams)
-        coverage = pd.Series(streams / np.bincount(group, plays), keys)
-        columns = [streams, *(weighted_means(group, weight, term, len(keys)) for term in terms)]
-        users = pd.DataFrame(np.column_stack(columns), index=keys)[streams >= min_streams].dropna()
-        matched = users.index[(users.index - 1).isin(users.index)].to_numpy()
-        for later in np.unique(matched % PERIODS_PER_USER).tolist():
-            after = matched[matched % PERIODS_PER_USER == later]
-            sides = after - 1, after
+        means = np.array([streams, *(weighted_means(group, weight, t, len(keys)) for t in terms)])
+        enough = (streams >= min_streams) & ~np.isnan(means).any(axis=0)
+        earlier = np.flatnonzero(enough[:-1] & enough[1:] & (np.diff(keys) == 1))
+        sides = earlier, earlier + 1
+        before, now = (Likeness(*means[:, side]) for side in sides)
+        coverage = streams / np.bincount(group, plays)
+        values = np.column_stack([*before.against(now)[1:], *(coverage[side] for side in sides)])
+        crowds = [own.crowds(np.isin(group, side) & (weight > 0)) for side in sides]
+        starts = keys[earlier + 1] % PERIODS_PER_USER * length
+        for start in np.unique(starts).tolist():
             first, second = (
-                own.crowds(np.isin(keys, side)[group] & (weight > 0)) for side in sides
+                _only(crowds[0], start - length, length),
+                _only(crowds[1], start, length),
             )
-            before, now = (Likeness(*users.loc[side].to_numpy().T) for side in sides)
-            values = np.column_stack(
-                [*before.against(now)[1:], *(coverage[side] for side in sides)]
-            )
-            yield Slice(grain, later * length), Matched(first + second, values)
+            yield Slice(grain, start), Matched(first + second, values[starts == start])
+
+
+def _only(crowds: tuple[Crowd, ...], start: int, months: int) -> tuple[Crowd, ...]:
+    return tuple(crowd.only(range(start, start + months)) for crowd in crowds)

@@ -10,11 +10,13 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array
 
-from earspan.measures.arrays import Floats, Integers, Matrix, matrix
+from earspan.measures.arrays import Floats, Integers, Matrix, with_values
 from earspan.measures.comparisons import Estimate
+from earspan.measures.group_sums import GroupSums
 from earspan.measures.margins import jackknife_margin
+from earspan.measures.pair_sums import Vectors
+from earspan.measures.walk_loops import Links
 
 GROUPS = 20
 _KEPT = 1 - np.eye(GROUPS + 1, GROUPS)
@@ -24,17 +26,22 @@ _KEPT = 1 - np.eye(GROUPS + 1, GROUPS)
 class Crowd:
     """Users' shares of items or tags, and some terms of each, summed by month and group."""
 
-    months: dict[int, tuple[Matrix, Floats]]
+    months: dict[int, tuple[GroupSums, Floats]]
 
     @classmethod
     def of(cls, month: Integers, user_seed: Integers, shares: Matrix, *terms: Floats) -> Self:
         """A row for each user's month. Its first term is 1, which counts the users."""
-        own, months = np.column_stack([np.ones(len(month)), *terms]), {}
-        for one in np.unique(month).tolist():
-            rows = np.flatnonzero(month == one)
-            members = matrix(user_seed[rows] % GROUPS, rows, own[rows, 0], (GROUPS, len(month)))
-            months[one] = members @ shares, members @ own
-        return cls(months)
+        months, place = np.unique(month, return_inverse=True)
+        cell, cells = place * GROUPS + user_seed % GROUPS, len(months) * GROUPS
+        own = np.ones(len(month)), *terms
+        totals: Floats = np.column_stack([np.bincount(cell, term, cells) for term in own])
+        starts, items, values = Links.of(shares[np.argsort(cell, kind="stable")])
+        starts = starts[np.append(0, np.bincount(cell, minlength=cells).cumsum())]
+        found = {}
+        for first, one in zip(range(0, cells, GROUPS), months.tolist(), strict=True):
+            piece = Links(starts[first : first + GROUPS + 1], items, values)
+            found[one] = GroupSums([piece], shares.shape[1]), totals[first : first + GROUPS]
+        return cls(found)
 
     def __add__(self, other: Self) -> Self:
         months = self.months | other.months
@@ -51,21 +58,27 @@ class Crowd:
     def only(self, wanted: Container[int]) -> Self:
         return type(self)({month: sums for month, sums in self.months.items() if month in wanted})
 
-    def on(self, vectors: "Floats | Matrix") -> Self:
-        """From shares of items to the sums of their vectors."""
-        sums = {
-            month: (csr_array(own @ vectors), terms) for month, (own, terms) in self.months.items()
-        }
-        return type(self)(sums)
+    def on(self, vectors: Vectors) -> Self:
+        return type(self)({m: (own.on(vectors), terms) for m, (own, terms) in self.months.items()})
 
     def terms(self) -> Floats:
         """By term, month and group left out."""
         return leaving_out(np.stack([terms.T for _, terms in self.months.values()], axis=1))
 
-    def products(self) -> Floats:
-        """By month and group left out: the sum over all pairs of users, each with itself too."""
-        between_groups = np.array([(own @ own.T).toarray() for own, _ in self.months.values()])
-        return np.asarray(np.einsum("ki,mij,kj->mk", _KEPT, between_groups, _KEPT))
+    def products(self, *weights: Floats) -> Floats:
+        """By month and group left out: the sum over all pairs of users, each with itself too.
+
+        They come first as they are, and then with the columns weighted in each of these ways.
+        """
+        found = []
+        for sums, _ in self.months.values():
+            own = sums.total()
+            total: Floats = own.sum(axis=0)
+            squares = with_values(own, own.data**2)
+            for weight in (np.ones(len(total)), *weights):
+                with_all = own @ (weight * total)
+                found.append(with_all.sum() - np.append(2 * with_all - squares @ weight, 0))
+        return np.reshape(found, (len(self.months), -1, GROUPS + 1)).swapaxes(0, 1)
 
 
 def leaving_out(by_group: ArrayLike) -> Floats:

@@ -38,7 +38,7 @@ class Vectors:
         self.rows = rows
         if not isinstance(rows, np.ndarray):
             starts, columns = rows.indptr.astype(np.int64), rows.indices.astype(np.uint32)
-            self._edges = Edges(starts, columns, rows.data)
+            self.edges = Edges(starts, columns, rows.data)
 
     @cached_property
     def squares(self) -> Floats:
@@ -50,7 +50,7 @@ class Vectors:
         if isinstance(self.rows, np.ndarray):
             rows = np.ascontiguousarray(self.rows)
             return dense_products(unit, starts, item, plays, self.squares, rows)
-        return sparse_products(unit, starts, item, plays, self._edges, self.rows.shape[1])
+        return sparse_products(unit, starts, item, plays, self.edges, self.rows.shape[1])
 
     @classmethod
     def identity(cls, items: int) -> Self:

@@ -6,9 +6,8 @@ ratings has none at all.
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import diags_array
 
-from earspan.measures.arrays import Floats, Matrix, ratio
+from earspan.measures.arrays import Floats, Matrix, ratio, summed_runs, with_values
 from earspan.measures.crowd import GROUPS, Crowd
 from earspan.measures.doubts import runs_bias, runs_could_explain
 from earspan.measures.log import UNDATED, Log, Periods
@@ -22,9 +21,8 @@ ENOUGH_MONTHS = 1 / 3
 class Taste:
     def __init__(self, item_to_tag: Matrix) -> None:
         self._tags = Vectors(item_to_tag)
-        # An item's product with itself is its overlap on tags, and 0 with any other item.
-        self._own_tags = Vectors(diags_array(np.sqrt(self._tags.squares), format="csr"))
-        self._items = Vectors.identity(item_to_tag.shape[0])
+        # What a pair that is one item twice adds to the count of pairs, and to their meetings.
+        self._twice = np.column_stack([np.ones(len(self._tags.squares)), self._tags.squares])
 
     def of_shard(self, log: Log) -> tuple[Crowd, Crowd, pd.DataFrame]:
         """From tagged streams: the crowd on all days and on days a week apart, and the users.
@@ -35,9 +33,8 @@ class Taste:
         """
         months, overall = Periods(log, "month", with_undated=True), Periods(log, "all")
         days = Blocks.of_days(months)
-        monthly = whole = self._pairs(days)
-        if len(months) > len(overall):
-            whole = self._pairs(Blocks.of_days(overall))
+        monthly, shares = self._pairs(days)
+        whole = self._pairs(Blocks.of_days(overall))[0] if len(months) > len(overall) else monthly
         by_user = monthly.groupby(months.user).sum()
         users = whole[["apart", "meeting_apart"]].div(whole["streams"] ** 2, axis=0)
         users = users.set_axis(log.users).assign(
@@ -45,10 +42,9 @@ class Taste:
             streams=by_user["streams"],
             group=overall.user_seed % GROUPS,
         )
-        on_days, on_weeks = self._crowd(months, days, monthly), Crowd({})
+        on_days, on_weeks = _crowd(months, monthly, shares), Crowd({})
         if (log.month != UNDATED).any():
-            weeks = a_week_apart(days)
-            on_weeks = self._crowd(months, weeks, self._pairs(weeks))
+            on_weeks = _crowd(months, *self._pairs(a_week_apart(days)))
         return on_days, on_weeks, users
 
     def factors(self, on_days: Crowd, on_weeks: Crowd) -> Floats:
@@ -57,40 +53,48 @@ class Taste:
         if not crowd.size:
             return np.full(GROUPS + 1, np.nan)
         users, apart, meeting_apart, own_same_item, own_meeting = crowd.terms()
-        on_tags, on_one_item = (
-            crowd.on(own.rows).products() for own in (self._tags, self._own_tags)
-        )
-        pairs = users * (users - 1) - (crowd.products() - own_same_item)
+        (on_tags,) = crowd.on(self._tags).products()
+        same_item, on_one_item = crowd.products(self._tags.squares)
+        pairs = users * (users - 1) - (same_item - own_same_item)
         known = (users > 1) & (pairs > 1e-9 * users**2)
         strangers = ratio(np.maximum(on_tags - on_one_item - own_meeting, 0), pairs * known, 0)
         return ratio((apart * strangers).sum(axis=0), (meeting_apart * known).sum(axis=0))
 
-    def _crowd(self, months: Periods, days: Blocks, pairs: pd.DataFrame) -> Crowd:
-        counts = (pairs["pairs"] > 0).to_numpy()
-        own = pairs[counts]
-        terms = (
-            own[["apart", "meeting_apart"]].div(own["pairs"], axis=0),
-            own[["own_same_item", "own_meeting"]].div(own["streams"] ** 2, axis=0),
-        )
-        shares = days.item_shares(len(self._items.squares))[counts]
-        return Crowd.of(
-            months.period[counts], months.user_seed[counts], shares, *np.hstack(terms).T
-        )
-
-    def _pairs(self, days: Blocks) -> pd.DataFrame:
-        tags, own_tags, items = map(days.sums, (self._tags, self._own_tags, self._items))
+    def _pairs(self, days: Blocks) -> tuple[pd.DataFrame, Matrix]:
+        """Sums over each unit's pairs, and its shares of items."""
+        tags, shares = days.sums(self._tags), days.item_shares(len(self._twice))
+        same_item, its_meeting = (
+            with_values(shares, shares.data**2) @ self._twice
+        ).T * days.streams**2
+        same_day, its_day_meeting = map(days.by_unit, self._twice_in_a_day(days).T)
         meeting, pairs = tags.across()
-        apart = pairs - items.across().products
+        apart = pairs - (np.rint(same_item) - same_day)
         columns = {
             "streams": days.streams,
             "pairs": pairs,
             "apart": apart,
-            "meeting_apart": np.clip(meeting - own_tags.across().products, 0, apart),
+            "meeting_apart": np.clip(meeting - (its_meeting - its_day_meeting), 0, apart),
             # What the user adds to the crowd's sums by being paired with themselves.
-            "own_same_item": items.whole,
-            "own_meeting": tags.whole - own_tags.whole,
+            "own_same_item": same_item,
+            "own_meeting": tags.whole - its_meeting,
         }
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns), shares
+
+    def _twice_in_a_day(self, days: Blocks) -> Floats:
+        plays = summed_runs(days.starts, days.item, days.plays, len(self._twice))
+        others = np.where(days.dated.repeat(np.diff(plays.indptr)), plays.data, 1)
+        return np.asarray(with_values(plays, plays.data * others) @ self._twice)
+
+
+def _crowd(months: Periods, pairs: pd.DataFrame, shares: Matrix) -> Crowd:
+    counts = (pairs["pairs"] > 0).to_numpy()
+    own = pairs[counts]
+    terms = (
+        own[["apart", "meeting_apart"]].div(own["pairs"], axis=0),
+        own[["own_same_item", "own_meeting"]].div(own["streams"] ** 2, axis=0),
+    )
+    labels = months.period[counts], months.user_seed[counts]
+    return Crowd.of(*labels, shares[counts], *np.hstack(terms).T)
 
 
 def beyond_runs(users: pd.DataFrame, factors: Floats) -> tuple[pd.DataFrame, Floats]:
