@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from earspan.measures.arrays import Integers, run_numbers, run_starts
+from earspan.measures.arrays import Integers, run_starts
 
 # Counts to this power are word2vec's measure of how common an item is.
 SMOOTHING = 0.75
@@ -30,8 +30,10 @@ class Corpus:
     def shuffled(self, seed: int) -> Self:
         """Whole sequences in random order, or the last listeners would weigh most."""
         starts = run_starts(self.sequence)
-        place = np.random.default_rng(seed).permutation(len(starts) - 1)
-        return self[np.argsort(place[run_numbers(starts)], kind="stable")]
+        order = np.argsort(np.random.default_rng(seed).permutation(len(starts) - 1))
+        lengths = np.diff(starts)[order]
+        moved_by = starts[order + 1] - lengths.cumsum()
+        return self[np.arange(len(self)) + moved_by.repeat(lengths)]
 
     def learnable(self, min_count: int, min_listeners: int) -> Self:
         """Without rare items, repeats in a row, and sequences of one item, which teach nothing."""

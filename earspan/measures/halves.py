@@ -49,7 +49,7 @@ class Scores:
         return cls(**{name: np.concatenate([vars(s)[name] for s in shards]) for name in names})
 
     def rows(self, chosen: Integers) -> Self:
-        return type(self)(**{name: column[chosen] for name, column in vars(self).items()})
+        return type(self)(**{name: column.take(chosen, 0) for name, column in vars(self).items()})
 
     def as_percentiles(self) -> Self:
         """With `breadth` ranked within each period, among users of like activity."""

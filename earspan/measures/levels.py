@@ -8,6 +8,8 @@ from earspan.measures.samples import draw_sample, sessions_of
 
 # The mean of several samples is steadier than one. Among many users that matters less.
 DRAWS_IN_ALL, MOST_DRAWS = 20_000, 200
+# Most counts are small, and looking their logarithms up takes no branch.
+_LOGS = np.log(np.arange(256).clip(1))
 
 
 def draws_for(users: int) -> int:
@@ -41,18 +43,21 @@ def level_diversity(
 
 
 @compiled
-def _hill_sums(category: Integers, weights: Integers, scratch: Floats, sums: Floats) -> None:
+def _hill_sums(
+    category: Integers, weights: Integers, scratch: Integers, sums: Floats, entropy: bool
+) -> None:
     """Fill the four `sums` of HillSums. `scratch` is zero before and after."""
-    total = weights.sum()
+    total, count, largest, logs, squares = float(weights.sum()), 0, 0, 0.0, 0.0
     for row in range(len(category)):
         scratch[category[row]] += weights[row]
     for one in category:
-        if scratch[one] > 0:
-            p, scratch[one] = scratch[one] / total, 0
-            sums[0] += 1
-            sums[1] += p * np.log(p)
-            sums[2] += p * p
-            sums[3] = max(sums[3], p)
+        own, scratch[one] = scratch[one], 0
+        if entropy:
+            logs += own * (_LOGS[own] if own < len(_LOGS) else np.log(own))
+        count, squares, largest = count + (own > 0), squares + float(own) ** 2, max(largest, own)
+    if total:
+        sums[0], sums[1] = count, logs / total - np.log(total)
+        sums[2], sums[3] = squares / total**2, largest / total
 
 
 @compiled
@@ -70,19 +75,19 @@ def _measure(
     groups = len(starts) - 1
     whole, by_time = np.zeros((groups, 4)), np.zeros((groups, 4))
     sampled = np.zeros((groups, draws, 4))
-    scratch = np.zeros(category.max() + 1)
+    scratch = np.zeros(category.max() + 1, dtype=np.int64)
     taken = np.zeros(len(plays), dtype=np.int64)
     for group in range(groups):
         start, stop = starts[group], starts[group + 1]
-        _hill_sums(category[start:stop], plays[start:stop], scratch, whole[group])
+        _hill_sums(category[start:stop], plays[start:stop], scratch, whole[group], True)
         if ms_played[start:stop].min() >= 0:
-            _hill_sums(category[start:stop], ms_played[start:stop], scratch, by_time[group])
+            _hill_sums(category[start:stop], ms_played[start:stop], scratch, by_time[group], False)
         if plays[start:stop].sum() < sample_size:
             continue
         np.random.seed(seeds[start])
         sessions = sessions_of(session, plays, start, stop)
         for draw in range(draws):
             rows = draw_sample(taken, session, time, plays, sessions, sample_size)
-            _hill_sums(category[rows], taken[rows], scratch, sampled[group, draw])
+            _hill_sums(category[rows], taken[rows], scratch, sampled[group, draw], True)
             taken[rows] = 0
     return whole, by_time, sampled

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import logsumexp
 
 from earspan.measures.arrays import ROUNDING, Floats, Integers, ratio
 
@@ -47,7 +46,9 @@ def size_fair_bend(volume: Floats, concentration: Floats, seed: int) -> Saturati
     if not concentration.any():
         return Saturation("too little data")
     x = np.log(volume) - np.log(volume).mean()
-    fit = minimize_scalar(lambda power: logsumexp(power * x, b=concentration), bounds=(-3, 3))
+    fit = minimize_scalar(
+        lambda power: np.log((concentration * np.exp(power * x)).sum()), bounds=(-3, 3)
+    )
     relative = concentration * np.exp(fit.x * x - fit.fun) * len(x)
     return _knee(volume, fit.x * x - relative, seed, must_rise=False)
 
@@ -75,8 +76,9 @@ def _knee(volume: Floats, log_diversity: Floats, seed: int, must_rise: bool) -> 
     centre = np.log(volume).mean()
     x, y = np.log(volume) - centre, log_diversity - log_diversity.mean()
     margin = max(USERS_PER_SIDE, int(SHARE_PER_SIDE * len(x)))
-    first, last = np.sort(x)[[margin, -margin - 1]]
-    if first == last or len(np.unique(x)) < USERS_PER_SIDE:
+    ascending = np.sort(x)
+    first, last = ascending[[margin, -margin - 1]]
+    if first == last or np.count_nonzero(np.diff(ascending)) + 1 < USERS_PER_SIDE:
         return Saturation("too little data")
     slope = float((x * y).sum() / (x * x).sum())
     residual = y - slope * x
@@ -106,7 +108,8 @@ def _knee(volume: Floats, log_diversity: Floats, seed: int, must_rise: bool) -> 
 def _group_sums(x: Floats, y: Floats, knees: Floats, group: Integers) -> Floats:
     """The nine sums that `_Bends` takes, by group and candidate knee."""
     groups, stretches = int(group.max()) + 1, len(knees) + 1
-    cell = group * stretches + np.searchsorted(knees, x)
+    passed = np.ceil((x - knees[0]) / (knees[1] - knees[0])).clip(0, len(knees))
+    cell = group * stretches + passed.astype(np.int64)
     terms = (np.ones_like(x), x, y, x * x, x * y)
     between = np.stack([np.bincount(cell, term, groups * stretches) for term in terms])
     # Over all users, and then over those beyond each knee.
@@ -120,7 +123,7 @@ def _group_sums(x: Floats, y: Floats, knees: Floats, group: Integers) -> Floats:
 class _Bends:
     """Least squares of y on 1, x and the hinge h = max(x - knee, 0), for each knee."""
 
-    def __init__(self, sums: Floats) -> None:
+    def __init__(self, sums: Floats | list[Floats]) -> None:
         n, x, _, xx, _, h, hx, _, hh = sums
         self.hinge_slope = ratio(hx - h * x / n, xx - x * x / n, 0)
         self.hinge_level = (h - self.hinge_slope * x) / n
@@ -128,7 +131,7 @@ class _Bends:
         unexplained = hh - self.hinge_level * h - self.hinge_slope * hx
         self.bend = ratio(self.score, np.where(unexplained > ROUNDING * hh, unexplained, 0), 0)
 
-    def scores(self, sums: Floats) -> Floats:
+    def scores(self, sums: Floats | list[Floats]) -> Floats:
         """The sum of y times the part of the hinge that no straight line explains."""
         _, _, y, _, xy, _, _, hy, _ = sums
         return np.asarray(hy - self.hinge_level * y - self.hinge_slope * xy)
@@ -151,6 +154,8 @@ def _bootstrap_range(sums: Floats, rng: np.random.Generator) -> tuple[int, int]:
     """The candidates between which 95% of resamples put the knee."""
     groups = sums.shape[1]
     counts = rng.multinomial(groups, np.full(groups, 1 / groups), RESAMPLES).astype(np.float64)
-    resampled = _Bends(np.einsum("rg,sgk->srk", counts, sums)).best()
+    # The first five sums are the same for every knee.
+    parts = (np.einsum("rg,sgk->srk", counts, own) for own in (sums[:5, :, :1], sums[5:]))
+    resampled = _Bends([own for part in parts for own in part]).best()
     low, high = np.quantile(resampled, [0.025, 0.975], method="nearest")
     return int(low), int(high)
