@@ -4,6 +4,7 @@ import inspect
 import sys
 import zlib
 from collections.abc import Callable
+from functools import reduce
 from typing import ParamSpec, TypeAlias, TypeVar, cast
 
 import numba
@@ -14,6 +15,7 @@ from scipy.sparse import csr_array
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
+Counts: TypeAlias = Integers | Floats
 Columns: TypeAlias = dict[str, Floats]
 # Users by items, or items by tags. Stored values are positive and no pair is stored twice.
 Matrix: TypeAlias = "csr_array[np.float64]"
@@ -78,7 +80,7 @@ def with_values(pattern: Matrix, values: Floats) -> Matrix:
 def run_starts(*columns: Integers) -> Integers:
     """The first row of each run of rows that are equal in all these columns, and the end."""
     is_start = np.ones(len(columns[0]) + 1, dtype=np.bool_)
-    is_start[1:-1] = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
+    is_start[1:-1] = reduce(np.logical_or, (column[1:] != column[:-1] for column in columns))
     return np.flatnonzero(is_start)
 
 
@@ -87,11 +89,23 @@ def run_numbers(starts: Integers) -> Integers:
     return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
 
 
+@compiled
+def order_in_runs(starts: Integers, first: Floats, second: NDArray[np.uint64]) -> Integers:
+    """The rows, with each of these short runs sorted by two keys. Ties keep their order."""
+    order = np.arange(len(first))
+    for run in range(len(starts) - 1):
+        for row in range(starts[run], starts[run + 1]):
+            place, key = row, (first[row], second[row])
+            while place > starts[run] and key < (first[order[place - 1]], second[order[place - 1]]):
+                order[place], place = order[place - 1], place - 1
+            order[place] = row
+    return order
+
+
 def ratio(numerator: ArrayLike, denominator: ArrayLike, otherwise: float = np.nan) -> Floats:
-    top, bottom = np.broadcast_arrays(np.asarray(numerator), np.asarray(denominator))
-    result = np.full(top.shape, otherwise, dtype=np.float64)
-    np.divide(top, bottom, out=result, where=bottom != 0)
-    return result
+    with np.errstate(divide="ignore", invalid="ignore"):
+        quotient = np.divide(numerator, denominator, dtype=np.float64)
+    return np.where(np.asarray(denominator) != 0, np.asarray(quotient), otherwise)
 
 
 def snap(values: Floats, low: Floats | float, high: Floats | float) -> Floats:

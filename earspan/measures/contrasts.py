@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
-from earspan.measures.arrays import Floats, Integers, ratio, run_numbers, run_starts, summed_runs
+from earspan.measures.arrays import Floats, Integers, ratio, run_numbers, run_starts
 from earspan.measures.breadth import Measure
 from earspan.measures.log import PERIODS_PER_YEAR, UNDATED, Grain, Log, Periods
-from earspan.measures.pair_sums import weighted_means
-from earspan.measures.slice_months import SliceMonths
+from earspan.measures.pair_sums import Vectors, weighted_means
+from earspan.measures.slice_months import Runs, SliceMonths
 
 SIDES = ("baseline", "compared")
 # The numbers of a slice's contexts.
@@ -54,87 +54,67 @@ class Comparison:
     """Of a shard's users by one measure. What contrasts share is worked out once."""
 
     def __init__(self, log: Log, measure: Measure, min_streams: int) -> None:
-        self._months, self._day = Periods(log, "month", with_undated=True), log.listening_days()
-        self._measure, self._min_streams = measure, min_streams
-        self._slice, self._raw = cache(self._new_slice), cache(self._new_raw)
-        self._by_month = cache(self._new_months)
+        self._months, self._min_streams = Periods(log, "month", with_undated=True), min_streams
+        # Caches of methods would form a cycle, and keep each shard in memory long after its turn.
+        self._slice = cache(partial(SliceMonths, Runs(self._months, measure)))
+        dated = 1.0 * (self._months.period != UNDATED)
+        self._by_month = cache(partial(_by_month, measure.vectors, dated))
 
     def users(self, contrast: Contrast) -> pd.DataFrame:
         """A row for each user and period with enough streams in both slices.
 
         Columns that start with days_, weeks_ or sessions_ are concentrations: across days, across
-        days a week apart, and within sessions. They are NaN if no month has pairs in both slices.
+        days a week apart, and within sessions. They are NaN if no month has pairs in both slices,
+        and the raw scores are NaN where those across days are.
         """
-        months, both = self._months, (contrast.in_baseline, contrast.in_compared)
-        period, group = self._groups(contrast.grain)
-        firsts = run_starts(group)[:-1]
-
-        def total(monthly: Floats) -> Floats:
-            return np.bincount(group, monthly).astype(np.float64)
-
-        means, sums = self._by_month(*both)
-        columns = {name: weighted_means(group, *own, len(firsts)) for name, own in means.items()}
-        columns |= {name: total(own) for name, own in sums.items()}
+        slices = self._slice(contrast.in_baseline), self._slice(contrast.in_compared)
+        period, firsts, group = self._groups(contrast.grain)
+        means, sums = self._by_month(*slices)
+        columns = {name: np.add.reduceat(own, firsts) for name, own in sums.items()}
+        for name, (weight, own) in means.items():
+            paired = np.flatnonzero(weight > 0)
+            columns[name] = weighted_means(group[paired], weight[paired], own[paired], len(firsts))
 
         # A total is only of interest if there is enough in it besides the baseline.
         shared = bool(contrast.in_baseline & contrast.in_compared)
-        slices = [*map(self._slice, both)]
-        streams, scorable = (
-            np.array([total(getattr(own, name)) for own in slices])
-            for name in ("streams", "scorable_streams")
-        )
+        streams, scorable = np.add.reduceat(np.stack([own.streams for own in slices], 1), firsts, 2)
         heard, scored = (
             np.minimum(first, second - shared * first) >= self._min_streams
             for first, second in (streams, scorable)
         )
-        for side, contexts, count in zip(SIDES, both, scorable, strict=True):
+        compared = scored & ~np.isnan(columns["days_baseline"])
+        for side, part, count in zip(SIDES, slices, scorable, strict=True):
             columns[f"{side}_streams"] = count
-            columns[f"raw_{side}"] = self._raw(contexts, contrast.grain)
-        users = pd.DataFrame({name: np.where(scored, own, np.nan) for name, own in columns.items()})
+            columns[f"raw_{side}"] = part.raw_scores(contrast.grain, group, compared)
+        rows = np.flatnonzero(heard & (period != UNDATED))
+        columns = {name: np.where(scored[rows], own[rows], np.nan) for name, own in columns.items()}
         for side, coverage in zip(SIDES, ratio(scorable, streams), strict=True):
-            users[f"{side}_coverage"] = coverage
-        users = users.assign(user=months.user[firsts], period=period[firsts])
-        return users.iloc[np.flatnonzero(heard & (period[firsts] != UNDATED))]
+            columns[f"{side}_coverage"] = coverage[rows]
+        labels = {"user": self._months.user[firsts[rows]], "period": period[rows]}
+        return pd.DataFrame(columns | labels)
 
-    def _groups(self, grain: Grain) -> tuple[Integers, Integers]:
-        """For each user's month: its period, and a number for that user and period."""
+    def _groups(self, grain: Grain) -> tuple[Integers, Integers, Integers]:
+        """Each user's periods and their first months, and which of them each month is in."""
         period = self._months.period * PERIODS_PER_YEAR.get(grain, 0) // 12
-        return period, run_numbers(run_starts(self._months.user, period))
+        starts = run_starts(self._months.user, period)
+        return period[starts[:-1]], starts[:-1], run_numbers(starts)
 
-    def _new_slice(self, contexts: Contexts) -> SliceMonths:
-        context = self._months.log.context
-        rows = np.isin(np.arange(context.max(initial=0) + 1), [*contexts])[context]
-        return SliceMonths(self._months, self._day, rows, self._measure)
 
-    def _new_raw(self, contexts: Contexts, grain: Grain) -> Floats:
-        log, rows = self._months.log, self._slice(contexts).scored
-        _, group = self._groups(grain)
-        of_rows = group[self._months.unit_of_row[rows]]
-        starts = np.searchsorted(of_rows, np.arange(group.max(initial=-1) + 2))
-        items = len(self._measure.scorable)
-        return self._measure.score(summed_runs(starts, log.item[rows], log.plays[rows], items))
-
-    def _new_months(
-        self, *both: Contexts
-    ) -> tuple[dict[str, tuple[Floats, Floats]], dict[str, Floats]]:
-        """For each user's month: weights and values to average, and values to add up."""
-        first, second = map(self._slice, both)
-        weight, *within = first.sessions.against(second.sessions)
-        means = {f"sessions_{side}": (weight, own) for side, own in zip(SIDES, within, strict=True)}
-        sums: dict[str, Floats] = {}
-        for name, ours, theirs in (
-            ("weeks", first.weeks, second.weeks),
-            ("days", first.days, second.days),
-        ):
-            weight, *whole = ours.likeness.against(theirs.likeness)
-            size, *sampled = ours.sample.against(theirs.sample, self._measure.vectors)
-            sums[f"{name}_sample_size"] = size.astype(np.float64)
-            for side, own, sample in zip(SIDES, whole, sampled, strict=True):
-                means |= {
-                    f"{name}_{side}": (weight, own),
-                    f"{name}_{side}_sample": (weight, sample),
-                }
-            means[f"{name}_nearer"] = weight, theirs.share_near - ours.share_near
-            sums[f"{name}_mood"], sums[f"{name}_mood_scale"] = ours.mood_terms + theirs.mood_terms
-        means["dated"] = weight, 1.0 * (self._months.period != UNDATED)
-        return means, sums
+def _by_month(
+    vectors: Vectors, dated: Floats, first: SliceMonths, second: SliceMonths
+) -> tuple[dict[str, tuple[Floats, Floats]], dict[str, Floats]]:
+    """For each user's month: weights and values to average, and values to add up."""
+    weight, *within = first.sessions.against(second.sessions)
+    means = {f"sessions_{side}": (weight, own) for side, own in zip(SIDES, within, strict=True)}
+    sums: dict[str, Floats] = {}
+    for name in ("weeks", "days"):
+        ours, theirs = getattr(first, name), getattr(second, name)
+        weight, *whole = ours.likeness.against(theirs.likeness)
+        size, *sampled = ours.sample.against(theirs.sample, vectors)
+        sums[f"{name}_sample_size"] = size.astype(np.float64)
+        for side, own, sample in zip(SIDES, whole, sampled, strict=True):
+            means |= {f"{name}_{side}": (weight, own), f"{name}_{side}_sample": (weight, sample)}
+        means[f"{name}_nearer"] = weight, theirs.share_near - ours.share_near
+        sums[f"{name}_mood"], sums[f"{name}_mood_scale"] = ours.mood_terms + theirs.mood_terms
+    means["dated"] = weight, dated
+    return means, sums
