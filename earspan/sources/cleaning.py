@@ -1,30 +1,36 @@
-"""From one part's batches of text to typed rows, each with its outcome."""
+"""From one part's batches of cells to typed rows, each with its outcome."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache, reduce
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from earspan.errors import EarspanError
 from earspan.settings import Reading
 from earspan.settings.erased import Erased
+from earspan.sources.cell_rules import RULES, Rule
+from earspan.sources.distinct import TEXT, Distinct, map_texts, repeated
 from earspan.sources.inputs import INPUTS
+from earspan.sources.moments import as_moments
 from earspan.sources.names import name_key
+from earspan.sources.numbers import with_values
 from earspan.sources.reader import Part
-from earspan.sources.tables.texts import may_hold
+from earspan.sources.tables.texts import as_texts, may_hold
 from earspan.sql import files
-from earspan.sql.database import Connection, new_session, records, set_variables
+from earspan.sql.database import Connection, literal, new_session, records, set_variables
 
-
-def map_texts(column: pa.ChunkedArray, function: Callable[[str], str]) -> pa.Array:
-    """Calls the function once for each different text."""
-    encoded = column.combine_chunks().dictionary_encode()
-    return pa.array(map(function, encoded.dictionary.to_pylist()), pa.string()).take(
-        encoded.indices
-    )
+_MOMENT = pa.timestamp("us", "UTC")
+_TYPES = {"vector": pa.list_(pa.float64())} | {
+    name: _MOMENT for input in INPUTS.values() for name in input.times
+}
 
 
 class Cleaner:
-    """For one file: what its early rows show about dates and decimals holds for the later ones."""
+    """For one file: what its early rows show about dates and decimals holds for the later ones.
+
+    Several may work at once, each on one thread at a time.
+    """
 
     def __init__(
         self,
@@ -33,67 +39,144 @@ class Cleaner:
         part: Part | None = None,
         erased: Erased | None = None,
     ) -> None:
-        self._input = INPUTS[input_name]
+        self._name, self._input = input_name, INPUTS[input_name]
         self._conventions = reading.model_dump(include={"date_order", "decimal"})
-        self._db: Connection = new_session(reading.timezone)
-        self._db.execute(files.macros("names") + files.macros("parsing"))
-        set_variables(
-            self._db,
-            input=input_name,
-            semicolons=bool(part and part.semicolons),
-            own_rule=bool(part and part.own_stream_rule),
-        )
-        self._query = f"WITH cleaned AS ({files.query(f'staging/{input_name}')}) " + files.query(
-            "staging/outcomes"
-        )
+        self._own_rule = bool(part and part.own_stream_rule)
+        self._db = _database().cursor()
+        self._db.execute(f"SET SESSION TimeZone = {literal(reading.timezone)}")
+        set_variables(self._db, semicolons=bool(part and part.semicolons), **self._conventions)
+        self._erases = False
         if erased and erased.users and "user_id" in self._input.columns:
             set_variables(self._db, erased_salt=erased.salt, erased_users=list(erased.users))
             self._db.execute(files.macros("erasure"))
-            without_erased = files.query("staging/erased")
-            self._query = f"WITH outcomes AS MATERIALIZED ({self._query}) FROM ({without_erased})"
+            self._erases = True
 
     def clean(self, batch: pa.Table) -> pa.Table:
-        """The rows come back in any order."""
-        given = set(batch.column_names)
-        self._db.register("batch", self._with_all_columns(batch))
-        self._settle("date_order", [name for name in self._input.times if name in given])
-        numbers = [name for name in self._input.numbers if name in given]
-        if any(may_hold(batch[name], b".,") for name in numbers):
-            self._settle("decimal", numbers)
-        set_variables(self._db, **self._conventions)
-        return self._db.sql(self._query).to_arrow_table()
+        """Text columns come as dictionaries. The rows keep their order, unless users are erased."""
+        if "tag" in batch.column_names:
+            batch = batch.append_column("tag_key", map_texts(batch["tag"], name_key))
+        cells, count = self._cells(batch), len(batch)
+        columns, faults = {}, []
+        for rule in RULES[self._name]:
+            results = _by_row(self._db, rule, cells, count)
+            faults += [results.pop("fault")] if "fault" in results else []
+            columns |= results
+        if self._name == "events":
+            columns["own_rule"] = pa.repeat(self._own_rule, count)
+        place = {
+            "file": batch["file"].cast(TEXT).combine_chunks(),
+            "input": repeated(pa.scalar(self._name), count),
+            "position": batch["row_number"].cast(pa.int64()),
+        }
+        rows = pa.table(place | self._outcomes(batch, faults) | columns)
+        # Encoded again, so that no erased id stays in a dictionary.
+        return _query(self._db, "erased", rows).cast(rows.schema) if self._erases else rows
 
     def empty(self) -> pa.Table:
         schema = pa.schema({"row_number": pa.int64(), "problem": pa.string(), "file": pa.string()})
         return self.clean(schema.empty_table())
 
-    def _with_all_columns(self, batch: pa.Table) -> pa.Table:
-        for name in self._input.columns.keys() - batch.column_names:
-            kind = pa.list_(pa.string()) if name == "vector" else pa.string()
-            batch = batch.append_column(name, pa.nulls(len(batch), kind))
-        if "tag" in self._input.columns:
-            batch = batch.append_column("tag_key", map_texts(batch["tag"], name_key))
-        # DuckDB gives each Arrow batch to one thread.
-        return pa.Table.from_batches(batch.to_batches(max_chunksize=32_768), batch.schema)
+    def _cells(self, batch: pa.Table) -> dict[str, Distinct]:
+        read = {name for rule in RULES[self._name] for name in rule.reads}
+        given = [name for name in batch.column_names if name in read]
+        given = [name for name in given if batch[name].null_count < len(batch)]
+        cells = {
+            name: Distinct(pa.table({name: moments}))
+            for name in self._input.times
+            if name in given and (moments := as_moments(batch[name])) is not None
+        }
+        texts = [name for name in given if name not in cells]
+        self._settle("date_order", batch, [name for name in self._input.times if name in texts])
+        numbers = [name for name in self._input.numbers if name in texts]
+        if any(may_hold(batch[name], ".", ",") for name in numbers):
+            self._settle("decimal", batch, numbers)
+        return cells | {
+            name: self._vectors(batch[name]) if name == "vector" else Distinct.of(name, batch[name])
+            for name in texts
+        }
 
-    def _settle(self, setting: str, columns: Sequence[str]) -> None:
+    def _vectors(self, column: pa.ChunkedArray) -> Distinct:
+        lists = column.combine_chunks()
+        cells = Distinct.of("cell", pa.chunked_array([lists.flatten()]))
+        numbers = cells.spread(_query(self._db, "number", cells.values)["number"])
+        return Distinct(pa.table({"vector": with_values(lists, numbers.combine_chunks())}))
+
+    def _outcomes(self, batch: pa.Table, faults: Sequence[pa.Array]) -> dict[str, pa.Array]:
+        problem, count = batch["problem"], len(batch)
+        found = [c.cast(pa.string()) for c in (problem, *faults) if c.null_count < count]
+        outcome, content = repeated(pa.scalar("kept"), count), pa.nulls(count, TEXT)
+        if found:
+            outcome = pc.coalesce(*found, "kept").cast(TEXT)
+            is_bad = pc.and_(problem.is_null(), pc.not_equal(outcome, "kept")).combine_chunks()
+            texts = _query(self._db, "content", as_texts(batch.filter(is_bad)))[0].combine_chunks()
+            content = pc.replace_with_mask(pa.nulls(count, pa.string()), is_bad, texts).cast(TEXT)
+        return {"outcome": outcome, "content": content}
+
+    def _settle(self, setting: str, batch: pa.Table, columns: Sequence[str]) -> None:
         """Let the file show which way it is written. If it matters and it does not, ask."""
         if self._conventions[setting] != "auto" or not columns:
             return
         cells = " UNION ALL ".join(
             f"SELECT file, row_number, '{name}' AS name, "
-            f"{'unnest(vector)' if name == 'vector' else name} AS cell "
+            f"{'unnest(vector)' if name == 'vector' else name}::VARCHAR AS cell "
             "FROM batch WHERE problem IS NULL"
             for name in columns
         )
-        self._db.execute(f"CREATE OR REPLACE TEMP VIEW cells AS {cells}")
+        self._db.register("batch", batch)
+        self._db.execute(
+            "CREATE OR REPLACE TEMP VIEW written AS "
+            f"SELECT file, name, cell, min(row_number) AS row_number FROM ({cells}) GROUP BY ALL"
+        )
         (evidence,) = records(self._db, files.query(f"staging/{setting}_evidence"))
+        self._db.unregister("batch")
         example = evidence.pop("example")
         shown = [choice for choice, seen in evidence.items() if seen]
         if len(shown) == 1:
             self._conventions[setting] = shown[0]
+            set_variables(self._db, **self._conventions)
         elif example:
             raise EarspanError(
                 f"{example['file']}, row {example['row_number']}: {example['cell'][:30]} could "
                 f"be read two ways. Set reading.{setting} to {' or '.join(evidence)}."
             )
+
+
+@cache
+def _database() -> Connection:
+    """Made once, with macros that all its cursors see. Each has its own zone and variables."""
+    db = new_session()
+    db.execute((files.macros("names") + files.macros("parsing")).replace("TEMP MACRO", "MACRO"))
+    return db
+
+
+def _by_row(
+    db: Connection, rule: Rule, cells: Mapping[str, Distinct], count: int
+) -> dict[str, pa.Array]:
+    given = [cells[name] for name in rule.reads if name in cells]
+    if not given:
+        results = _without_cells(rule)
+        return {name: repeated(results[name][0], count) for name in results.column_names}
+    distinct = reduce(Distinct.beside, given)
+    results = _apply(db, rule, distinct.values)
+    return {name: distinct.spread(results[name]) for name in results.column_names}
+
+
+@cache
+def _without_cells(rule: Rule) -> pa.Table:
+    return _apply(_database().cursor(), rule, pa.table({"nothing": [None]}).select([]))
+
+
+def _apply(db: Connection, rule: Rule, values: pa.Table) -> pa.Table:
+    """A row of results for each row of values, with no `fault` if none has one."""
+    for name in set(rule.reads) - set(values.column_names):
+        values = values.append_column(name, pa.nulls(len(values), _TYPES.get(name, pa.string())))
+    results = _query(db, rule.query, values)
+    if rule.if_null and results[0].null_count:
+        return results.append_column("fault", pc.if_else(results[0].is_null(), rule.if_null, None))
+    if "fault" in results.column_names and results["fault"].null_count == len(results):
+        results = results.drop_columns("fault")
+    return results.cast(pa.schema((f.name, _TYPES.get(f.name, f.type)) for f in results.schema))
+
+
+def _query(db: Connection, name: str, cells: pa.Table) -> pa.Table:
+    return db.from_arrow(cells).query("cells", files.query(f"staging/{name}")).to_arrow_table()

@@ -5,6 +5,8 @@ from pathlib import Path
 from earspan.errors import EarspanError
 
 LINE_BYTES = 16 << 20
+# Arrow reads 32 blocks of delimited text ahead, and a row must fit in one.
+BLOCK_BYTES = 1 << 20
 DOCUMENT_BYTES = 1 << 30
 ARCHIVE_DEPTH = 3
 ARCHIVE_MEMBERS = 2_000_000
@@ -26,9 +28,9 @@ class UnpackingBudget:
             )
 
 
-def line_too_long(file: Path) -> EarspanError:
+def line_too_long(file: Path, limit: int) -> EarspanError:
     return EarspanError(
-        f"{file} has a row longer than {LINE_BYTES >> 20} MB. Look for a quote that is never "
+        f"{file} has a row longer than {limit >> 20} MB. Look for a quote that is never "
         "closed, or for missing line ends."
     )
 

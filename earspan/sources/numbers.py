@@ -25,8 +25,12 @@ def unmistakable_texts(numbers: pa.Array) -> pa.Array:
     """From an array of numbers, or of lists of them."""
     if pa.types.is_nested(numbers.type):
         lists = numbers.cast(pa.list_(pa.float64()))
-        texts = unmistakable_texts(lists.flatten())
-        lengths = pc.list_value_length(lists).fill_null(0)
-        ends = pc.cumulative_sum(pa.concat_arrays([pa.array([0], lengths.type), lengths]))
-        return pa.ListArray.from_arrays(ends, texts, mask=lists.is_null())
+        return with_values(lists, unmistakable_texts(lists.flatten()))
     return pc.replace_substring_regex(numbers.cast(pa.string()), FRACTION.pattern, r"\1e0")
+
+
+def with_values(lists: pa.Array, values: pa.Array) -> pa.Array:
+    """Lists of the same lengths, filled from `values`."""
+    lengths = pc.list_value_length(lists).fill_null(0)
+    ends = pc.cumulative_sum(pa.concat_arrays([pa.array([0], lengths.type), lengths]))
+    return pa.ListArray.from_arrays(ends, values, mask=lists.is_null())

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from earspan.settings import Settings, Source
 from earspan.sources.numbers import NUMBER_COLUMNS, StoredNumber
 
 # Each batch has `row_number`, `problem` and some of its input's columns, as text (`vector`: a list
-# of texts). Parsing and judging the cells is staging's job.
+# of texts), or typed if in MAY_BE_TYPED. Parsing and judging the cells is staging's job.
 #
 # `problem` is null, or the reason that the reader drops the row. One that starts with bad_,
 # missing_, ragged_ or implausible_ counts as malformed; any other, such as podcast, never stops a
@@ -21,6 +22,10 @@ from earspan.sources.numbers import NUMBER_COLUMNS, StoredNumber
 Batches = Iterator[pa.Table]
 
 ROWS_PER_BATCH = 100_000
+# These may hold integers, booleans or timestamps, which mean what their text would.
+MAY_BE_TYPED = {"user_id", "item_id", "played_at", "plays", "ms_played", "skipped"}
+# A value is parsed and stored once in each group of rows, so groups are as large as memory allows.
+ROWS_PER_GROUP, BYTES_PER_GROUP = 1_000_000, 96 << 20
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,23 @@ def batched(rows: Iterable[Mapping[str, Any]], columns: Iterable[str]) -> Batche
     while batch := list(islice(remaining, ROWS_PER_BATCH)):
         cells = {name: _column(name, [row.get(name) for row in batch]) for name in names}
         yield pa.table({"row_number": [row["row_number"] for row in batch], **cells})
+
+
+def grouped(batches: Batches) -> Batches:
+    """Joins batches that follow each other and have the same columns."""
+    group: list[pa.Table] = []
+    rows = size = 0
+    for batch in batches:
+        is_full = rows >= ROWS_PER_GROUP or size >= BYTES_PER_GROUP
+        if group and (is_full or batch.schema != group[0].schema):
+            yield pa.concat_tables(group)
+            group, rows, size = [], 0, 0
+        group.append(batch)
+        # Each number of a vector is as much work as a row.
+        rows += len(pc.list_flatten(batch["vector"]) if "vector" in batch.column_names else batch)
+        size += batch.nbytes
+    if group:
+        yield pa.concat_tables(group)
 
 
 def _column(name: str, values: list[Any]) -> pa.Array:

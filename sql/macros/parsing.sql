@@ -7,9 +7,6 @@ CREATE TEMP MACRO as_text(cell) AS CASE
     ELSE nfc_normalize(nullif(trim(cell), ''))
 END;
 
-CREATE TEMP MACRO as_item(item_id, artist, title) AS
-    coalesce(as_text(item_id), track_id(artist, title));
-
 CREATE TEMP MACRO is_blank(cell) AS CASE
     WHEN cell IS NULL THEN true
     WHEN cell >= '0' AND cell < ':' THEN false
@@ -78,7 +75,9 @@ CREATE TEMP MACRO joined_time(parts) AS try_cast(
     || if(parts.zone IN ('UTC', 'GMT'), 'Z', parts.zone) AS TIMESTAMPTZ
 );
 
-CREATE TEMP MACRO as_time(cell) AS CASE
+CREATE TEMP MACRO as_time(cell TIMESTAMPTZ) AS cell,
+(cell TIMESTAMP) AS if(in_utc(), make_timestamptz(epoch_us(cell)), cell::TIMESTAMPTZ),
+(cell VARCHAR) AS CASE
     WHEN cell IS NULL THEN NULL
     WHEN in_utc() AND regexp_full_match(cell, '\d{4}-\d\d-\d\d[T ][0-2]\d:\d\d:\d\d(\.\d+)?Z?')
     THEN make_timestamptz(epoch_us(try_cast(cell AS TIMESTAMP)))
@@ -96,8 +95,9 @@ CREATE TEMP MACRO as_time(cell) AS CASE
         ['day', 'clock', 'half', 'zone']))
 END;
 
--- What databases and exporters write where they have no time.
-CREATE TEMP MACRO is_placeholder_time(cell) AS CASE
+-- What databases and exporters write where they have no time. It always arrives as text.
+CREATE TEMP MACRO is_placeholder_time(cell) AS cell IS NULL,
+(cell VARCHAR) AS CASE
     WHEN cell >= '2' AND cell < '3' THEN false
     WHEN is_blank(cell) THEN true
     ELSE regexp_full_match(

@@ -69,8 +69,9 @@ def parse_export(histories: Mapping[Path, History], reading: Reading) -> ParsedE
             for batch in history.batches
         ]
     )
-    typed = _cleaned_in_order(rows.drop_columns(CLUES), reading)
-    times = typed["played_at"].cast(pa.timestamp("us", "UTC"))
+    cells = rows.drop_columns(CLUES).append_column("user_id", pa.repeat("listener", len(rows)))
+    typed = Cleaner("events", reading).clean(cells)
+    times = typed["played_at"]
     unnamed = pc.if_else(pc.equal(typed["outcome"], "missing_item"), "unidentified", None)
     settled = {"problem": unnamed, "played_at": times, "ms_played": typed["ms_played"]}
     for name, values in settled.items():
@@ -95,15 +96,6 @@ def parse_export(histories: Mapping[Path, History], reading: Reading) -> ParsedE
     return ParsedExport(rows.drop_columns(CLUES), [*map(Play._make, zip(*columns, strict=True))])
 
 
-def _cleaned_in_order(rows: pa.Table, reading: Reading) -> pa.Table:
-    """The cleaner returns rows in any order."""
-    cells = rows.append_column("user_id", pa.repeat("listener", len(rows)))
-    typed = Cleaner("events", reading).clean(cells)
-    typed = typed.sort_by([("file", "ascending"), ("position", "ascending")])
-    by_place = pc.sort_indices(rows, [("file", "ascending"), ("row_number", "ascending")])
-    return typed.take(pc.sort_indices(by_place))
-
-
 def _widened(batch: pa.Table, file: Path) -> pa.Table:
     batch = batch.append_column("file", pa.repeat(str(file), len(batch)))
     for name in set(_ROWS.names) - set(batch.column_names):
@@ -112,7 +104,7 @@ def _widened(batch: pa.Table, file: Path) -> pa.Table:
 
 
 def _comparable(names: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.utf8_lower(pc.replace_substring_regex(names, _UNSTEADY_MARKS, ""))
+    return pc.utf8_lower(pc.replace_substring_regex(names.cast(pa.string()), _UNSTEADY_MARKS, ""))
 
 
 def _exactness(

@@ -19,6 +19,7 @@ from earspan.sources.reader import Batches, Part, batched
 from earspan.sources.streams import first_bytes, head
 from earspan.sources.tables.nested_json import member, records
 from earspan.sources.tables.parquet import ParquetFile
+from earspan.sources.tables.texts import as_texts
 
 SPARK_COLUMNS = {
     "user_id": "user_id",
@@ -75,7 +76,7 @@ def _batches(files: Mapping[Path, Source], settings: Settings) -> Batches:
 
 def _read(file: Path, encoding: str) -> Batches:
     if _is_parquet(file):
-        return ParquetFile(file).batches(SPARK_COLUMNS)
+        return map(as_texts, ParquetFile(file).batches(SPARK_COLUMNS))
     rows = (
         listen_cells(listen)
         | {"row_number": number, "user_id": _user_id(listen)}

@@ -128,8 +128,7 @@ def _listens(table: TypedParquetFile) -> Batches:
             "ms_played": pc.multiply(pc.multiply(percent, seconds), 1000 // 100),
             "context": pc.take(pa.array(["programmed", "organic"]), flag),
         }
-        texts = {name: column.cast(pa.string()) for name, column in cells.items()}
-        yield pa.table({"row_number": rows["row_number"], **texts})
+        yield pa.table({"row_number": rows["row_number"], **cells})
 
 
 def _listened_items(listens: Sequence[TypedParquetFile]) -> frozenset[str] | None:

@@ -50,12 +50,15 @@ class DelimitedFile:
     def batches(self, columns: Mapping[str, str | Sequence[str]]) -> Batches:
         for rows in self._rows():
             self._refuse_unclosed_quote(rows)
-            cells = [rows[field] for field in self._fields]
+            # The narrowest column is the quickest to show that no row is blank.
+            cells = sorted(rows.select(self._fields).columns, key=lambda column: column.nbytes)
             blank = all_of(pc.equal(pc.utf8_trim_whitespace(c), "") for c in cells)
             if pc.any(blank).as_py():
                 rows = rows.filter(pc.or_(pc.invert(blank), pc.is_valid(rows["problem"])))
             chosen = {name: self._column(rows, own) for name, own in columns.items()}
-            problem = pc.if_else(self._repeats_header(rows), "repeated_header", rows["problem"])
+            problem = rows["problem"]
+            if may_hold(rows[self._fields[-1]], self.names[-1]):
+                problem = pc.if_else(self._repeats_header(rows), "repeated_header", problem)
             yield pa.table({"row_number": rows["row_number"], "problem": problem, **chosen})
 
     def _rows(self) -> Batches:
@@ -65,7 +68,7 @@ class DelimitedFile:
         for batch in self._even_rows(odd):
             skipped = [row.number for row in odd.copy()]
             numbers = np.arange(next_row, next_row + len(batch) + len(skipped))
-            numbers = numbers[~np.isin(numbers, skipped)][: len(batch)]
+            numbers = numbers[~np.isin(numbers, skipped)][: len(batch)] if skipped else numbers
             next_row = int(numbers[-1]) + 1 if len(numbers) else next_row
             yield (
                 pa.table(batch)
@@ -82,13 +85,14 @@ class DelimitedFile:
             odd.append(row)
             return "skip"
 
+        block_bytes = min(limits.BLOCK_BYTES, limits.LINE_BYTES)
         try:
             with open_bytes(self.file) as stream:
                 yield from arrow_csv.open_csv(
                     stream,
                     arrow_csv.ReadOptions(
                         use_threads=False,  # threads would lose the row numbers
-                        block_size=limits.LINE_BYTES,
+                        block_size=block_bytes,
                         skip_rows=self._header_row,
                         column_names=self._fields,
                         encoding=codec_of(self.file, self.encoding).removesuffix("-sig"),
@@ -108,7 +112,7 @@ class DelimitedFile:
             if re.search("Empty CSV|Could not skip", str(error)):  # nothing below the header
                 return
             if "straddl" in str(error):
-                raise limits.line_too_long(self.file) from None
+                raise limits.line_too_long(self.file, block_bytes) from None
             raise wrong_encoding(self.file, self.encoding) from None
 
     def _odd_rows(self, rows: "list[arrow_csv.InvalidRow]") -> pa.Table:
@@ -144,7 +148,7 @@ class DelimitedFile:
     def _refuse_unclosed_quote(self, rows: pa.Table) -> None:
         """A stray quote makes one cell of the rows after it, which would be lost unseen."""
         for field in self._fields if self._quoted else ():
-            if not may_hold(rows[field], b"\r\n"):
+            if not may_hold(rows[field], "\r", "\n"):
                 continue
             has_break = pc.match_substring_regex(rows[field], "[\r\n]")
             for row in rows.select([field, "row_number"]).filter(has_break).to_pylist():

@@ -1,4 +1,4 @@
-"""Parquet, with typed columns written out as text so that one parser judges every format."""
+"""Parquet, with columns as the cells that one set of rules judges in every format."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from earspan.errors import EarspanError
 from earspan.sources.numbers import NUMBER_COLUMNS, unmistakable_texts
-from earspan.sources.reader import Batches
+from earspan.sources.reader import MAY_BE_TYPED, Batches
 from earspan.sources.tables.columns import as_lists
 
 ROWS_PER_BATCH = 250_000
@@ -31,9 +31,9 @@ class ParquetFile:
         with self._open() as parquet:
             for batch in parquet.iter_batches(ROWS_PER_BATCH, columns=sorted(wanted)):
                 chosen = {
-                    name: _as_text(self._zoned(batch, own), name)
+                    name: _as_cells(self._zoned(batch, own), name)
                     if isinstance(own, str)
-                    else as_lists([_as_text(batch[part], name) for part in own])
+                    else as_lists([_as_cells(batch[part], name) for part in own])
                     for name, own in columns.items()
                 }
                 numbers = np.arange(1, len(batch) + 1) + rows_before
@@ -57,7 +57,7 @@ class ParquetFile:
             ) from None
 
 
-def _as_text(column: pa.Array, name: str) -> pa.Array:
+def _as_cells(column: pa.Array, name: str) -> pa.Array:
     if name == "vector" and pa.types.is_nested(column.type):
         return unmistakable_texts(column)
     if name == "tag" and pa.types.is_nested(column.type):
@@ -74,4 +74,6 @@ def _as_text(column: pa.Array, name: str) -> pa.Array:
     has_fractions = pa.types.is_floating(column.type) or pa.types.is_decimal(column.type)
     if has_fractions and name in NUMBER_COLUMNS:
         return unmistakable_texts(column)
-    return column.cast(pa.string())
+    kinds = (pa.types.is_integer, pa.types.is_boolean, pa.types.is_timestamp)
+    stays_typed = name in MAY_BE_TYPED and any(is_kind(column.type) for is_kind in kinds)
+    return column if stays_typed else column.cast(pa.string())

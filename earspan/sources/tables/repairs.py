@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 
 from earspan.errors import EarspanError
 from earspan.sources.names import name_key
-from earspan.sources.reader import Batches
+from earspan.sources.reader import Batches, grouped
+from earspan.sources.tables.texts import may_hold
 
 # Some real tags hold a comma, but far fewer than this share.
 MOST_TAGS_LIKE_LISTS = 0.2
@@ -41,14 +42,15 @@ def with_clock(batches: Batches) -> Batches:
     """Some scripts write the day and the time of day in two columns."""
     for batch in batches:
         if "clock" in batch.column_names:
+            written = batch["played_at"].cast(pa.string())
             # A spreadsheet or pandas gives a bare day the time of midnight.
-            day = pc.replace_substring_regex(batch["played_at"], r"[T ]00:00:00(\.0+)?$", "")
+            day = pc.replace_substring_regex(written, r"[T ]00:00:00(\.0+)?$", "")
             is_split = pc.and_(
                 pc.match_substring_regex(day, r"^[^:]*\d[-/. ][^:]*$"),
                 pc.match_substring_regex(batch["clock"], r"^\d\d?:\d\d"),
             ).fill_null(False)
             joined = pc.binary_join_element_wise(day, batch["clock"], " ")
-            joined = pc.if_else(is_split, joined, batch["played_at"])
+            joined = pc.if_else(is_split, joined, written)
             batch = batch.drop_columns(["played_at", "clock"]).append_column("played_at", joined)
         yield batch
 
@@ -63,8 +65,10 @@ def one_row_per_tag(batches: Batches, separator: str) -> Batches:
 
 def refusing_tag_lists(batches: Batches, file: Path) -> Batches:
     """`rock|pop` read as one tag would make up a style, and every listener would look narrow."""
-    for batch in batches:
-        lists = batch.filter(pc.match_substring_regex(batch["tag"], r"[|;,]"))
+    for batch in grouped(batches):
+        lists = batch.slice(0, 0)
+        if may_hold(batch["tag"], *"|;,"):
+            lists = batch.filter(pc.match_substring_regex(batch["tag"], r"[|;,]"))
         if len(lists) > MOST_TAGS_LIKE_LISTS * len(batch):
             raise EarspanError(
                 f"{file}, row {lists['row_number'][0]}: the tag looks like a list. Set "

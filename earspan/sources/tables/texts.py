@@ -1,4 +1,4 @@
-"""Quick tests on whole columns of text, which spare most files the slow ones on each cell."""
+"""Whole columns of text, and quick tests that spare most files the slow ones on each cell."""
 
 from collections.abc import Iterable
 
@@ -6,12 +6,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 
-def may_hold(column: pa.ChunkedArray, characters: bytes) -> bool:
-    """False only if no cell has any of these ASCII characters."""
-    texts = (chunk.buffers()[-1] for chunk in column.chunks)
-    return not pa.types.is_string(column.type) or any(
-        character in data for data in map(bytes, filter(None, texts)) for character in characters
-    )
+def as_texts(batch: pa.Table) -> pa.Table:
+    """With its typed cells written out."""
+    kept = ("row_number", "vector")
+    return batch.cast(pa.schema(f if f.name in kept else (f.name, "string") for f in batch.schema))
+
+
+def may_hold(column: pa.ChunkedArray, *texts: str) -> bool:
+    """False only if no cell has any of these texts in it."""
+    if column.type != pa.string():
+        return not pa.types.is_integer(column.type)
+    buffers = filter(None, (chunk.buffers()[-1] for chunk in column.chunks))
+    return any(text.encode() in data for data in map(bytes, buffers) for text in texts)
 
 
 def all_of(conditions: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:

@@ -7,7 +7,7 @@ WITH fields AS (
         regexp_extract(cell, '[/.-](\d+)', 1)::INTEGER AS second,
         regexp_extract(cell, '[/.-]\d+[/.-](\d+)', 1) AS third,
         regexp_matches(cell, '^\s*\d+\.') AS dotted
-    FROM cells
+    FROM written
     WHERE regexp_matches(cell, '^\s*\d\d?[/.-]\d\d?[/.-]\d')
 )
 

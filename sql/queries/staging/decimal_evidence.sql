@@ -1,5 +1,5 @@
 WITH marked AS (
-    SELECT file, row_number, name, trim(cell) AS cell FROM cells WHERE regexp_matches(cell, '[.,]')
+    SELECT file, row_number, name, trim(cell) AS cell FROM written WHERE regexp_matches(cell, '[.,]')
 ),
 
 readings AS (
@@ -12,7 +12,7 @@ readings AS (
         name IN ('plays', 'ms_played') AS is_count,
         -- Beside plays of 1 and 35, the mark in 1,200 or 1.200 sets off thousands.
         name = 'plays' AND EXISTS (
-            FROM cells WHERE name = 'plays' AND regexp_full_match(cell, '\d{1,3}')
+            FROM written WHERE name = 'plays' AND regexp_full_match(cell, '\d{1,3}')
         ) AS among_whole_numbers,
         regexp_full_match(cell, '[+-]?(0[.,]\d+|\d+[.,]\d+[eE][+-]?\d+)') AS mark_is_decimal
     FROM marked

@@ -1,6 +1,9 @@
 -- Of an erased listener's row, only its place is staged, so that the ledger still adds up.
 WITH judged AS (
-    SELECT *, is_erased(user_id) AS erased FROM outcomes
+    SELECT *, user_id IS NOT NULL AND user_id IN (
+        FROM (SELECT DISTINCT user_id FROM cells) WHERE is_erased(user_id)
+    ) AS erased
+    FROM cells
 ),
 
 -- In a malformed row, the id may have slipped into another column.
@@ -8,7 +11,7 @@ slipped AS (
     SELECT file, position
     FROM (
         SELECT file, position, unnest(content ->> '$.*') AS cell
-        FROM outcomes
+        FROM cells
         WHERE content IS NOT NULL
     )
     WHERE is_erased(as_text(cell))

@@ -1,0 +1,42 @@
+"""Whole columns of ordinary times, which seldom repeat and so are too slow to parse as text.
+
+Any other column is left to `as_time`, which would give these the same values.
+"""
+
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(?P<zone>Z|[+-]\d\d:?\d\d)?")
+_UNIX_UNITS = {9: "s", 10: "s", 13: "ms", 16: "us"}
+# Microseconds from 1971 to 2200, where no time is a placeholder.
+_ORDINARY = range(365 * 86_400 * 10**6, 230 * 365 * 86_400 * 10**6)
+
+
+def as_moments(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    try:
+        typed = _typed(column)
+        if not pa.types.is_timestamp(typed.type):
+            return None
+        kind = pa.timestamp("us", typed.type.tz and "UTC")
+        moments = pc.cast(typed, options=pc.CastOptions(kind, allow_time_truncate=True))
+    except pa.ArrowInvalid:
+        return None
+    return moments if all(end in _ORDINARY for end in _ends(moments.cast(pa.int64()))) else None
+
+
+def _typed(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_integer(column.type):
+        units = {_UNIX_UNITS.get(len(str(end))) for end in _ends(column)}
+        if len(units) == 1 and (unit := units.pop()):
+            return column.cast(pa.int64()).cast(pa.timestamp(unit, "UTC"))
+    elif column.type == pa.string() and (first := _ISO.fullmatch(str(column[0]))):
+        # Arrow also reads an hour with no minutes, which is shorter.
+        if _ends(pc.binary_length(column))[0] >= (20 if first["zone"] else 19):
+            return column.cast(pa.timestamp("us", first["zone"] and "UTC"))
+    return column
+
+
+def _ends(numbers: pa.ChunkedArray) -> list[int]:
+    return [end or 0 for end in pc.min_max(numbers).as_py().values()]

@@ -1,0 +1,1 @@
+SELECT regexp_replace(lower(as_text(context)), '[\s_-]+', '_', 'g') AS context FROM cells

@@ -1,0 +1,1 @@
+SELECT as_number(cell) AS number FROM cells

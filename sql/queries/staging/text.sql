@@ -1,0 +1,1 @@
+SELECT as_text(COLUMNS(*)) AS "\0" FROM cells
