@@ -10,7 +10,7 @@ from earspan.errors import EarspanError
 from earspan.settings import Reading
 from earspan.settings.erased import Erased
 from earspan.sources.cell_rules import RULES, Rule
-from earspan.sources.distinct import TEXT, Distinct, map_texts, repeated
+from earspan.sources.distinct import TEXT, Distinct, encoded, map_texts, repeated
 from earspan.sources.inputs import INPUTS
 from earspan.sources.moments import as_moments
 from earspan.sources.names import name_key
@@ -44,6 +44,7 @@ class Cleaner:
         self._own_rule = bool(part and part.own_stream_rule)
         self._db = _database().cursor()
         self._db.execute(f"SET SESSION TimeZone = {literal(reading.timezone)}")
+        self._db.execute("SET enable_progress_bar = false")
         set_variables(self._db, semicolons=bool(part and part.semicolons), **self._conventions)
         self._erases = False
         if erased and erased.users and "user_id" in self._input.columns:
@@ -51,12 +52,20 @@ class Cleaner:
             self._db.execute(files.macros("erasure"))
             self._erases = True
 
+    def encode(self, batch: pa.Table) -> pa.Table:
+        """The same cells in far less memory, for `clean`, which takes them either way."""
+        columns = dict(zip(batch.column_names, batch.columns, strict=True))
+        for name in self._input.columns.keys() & columns.keys() - {"vector", *self._input.times}:
+            columns[name] = encoded(columns[name])
+        return pa.table(columns)
+
     def clean(self, batch: pa.Table) -> pa.Table:
         """Text columns come as dictionaries. The rows keep their order, unless users are erased."""
         if "tag" in batch.column_names:
             batch = batch.append_column("tag_key", map_texts(batch["tag"], name_key))
         cells, count = self._cells(batch), len(batch)
-        columns, faults = {}, []
+        columns: dict[str, pa.Array] = {}
+        faults = []
         for rule in RULES[self._name]:
             results = _by_row(self._db, rule, cells, count)
             faults += [results.pop("fault")] if "fault" in results else []
@@ -91,13 +100,15 @@ class Cleaner:
         if any(may_hold(batch[name], ".", ",") for name in numbers):
             self._settle("decimal", batch, numbers)
         return cells | {
-            name: self._vectors(batch[name]) if name == "vector" else Distinct.of(name, batch[name])
+            name: self._vectors(batch[name])
+            if name == "vector"
+            else Distinct.of(name, encoded(batch[name]))
             for name in texts
         }
 
     def _vectors(self, column: pa.ChunkedArray) -> Distinct:
         lists = column.combine_chunks()
-        cells = Distinct.of("cell", pa.chunked_array([lists.flatten()]))
+        cells = Distinct.of("cell", encoded(pa.chunked_array([lists.flatten()])))
         numbers = cells.spread(_query(self._db, "number", cells.values)["number"])
         return Distinct(pa.table({"vector": with_values(lists, numbers.combine_chunks())}))
 
@@ -179,4 +190,5 @@ def _apply(db: Connection, rule: Rule, values: pa.Table) -> pa.Table:
 
 
 def _query(db: Connection, name: str, cells: pa.Table) -> pa.Table:
-    return db.from_arrow(cells).query("cells", files.query(f"staging/{name}")).to_arrow_table()
+    db.register("cells", cells)
+    return db.sql(files.query(f"staging/{name}")).to_arrow_table()

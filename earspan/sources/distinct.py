@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 TEXT = pa.dictionary(pa.int32(), pa.string())
 
@@ -17,10 +18,8 @@ class Distinct(NamedTuple):
     codes: pa.Array | None = None
 
     @classmethod
-    def of(cls, name: str, column: pa.ChunkedArray) -> Self:
-        """The values are text, whatever the column's type."""
-        encoded = pc.dictionary_encode(column, null_encoding="encode").combine_chunks()
-        return cls(pa.table({name: encoded.dictionary.cast(pa.string())}), encoded.indices)
+    def of(cls, name: str, cells: pa.DictionaryArray) -> Self:
+        return cls(pa.table({name: cells.dictionary}), cells.indices)
 
     def beside(self, other: Self) -> "Distinct":
         """The distinct pairs."""
@@ -37,17 +36,21 @@ class Distinct(NamedTuple):
             return results
         if results.type != pa.string():
             return results.take(self.codes)
-        if (
-            not results.null_count
-            and results.equals(self.values[0])
-            and len(self.values.schema) == 1
-        ):
-            return pa.DictionaryArray.from_arrays(self.codes, results.combine_chunks(), safe=False)
+        texts = results.combine_chunks()
+        if not texts.null_count and [results] == self.values.columns:
+            return pa.DictionaryArray.from_arrays(self.codes, texts, safe=False)
         # Parquet takes no dictionary with a null or a repeat in it.
-        return results.combine_chunks().dictionary_encode().take(self.codes)
+        return texts.dictionary_encode().take(self.codes)
 
-    def _numbers(self) -> "np.typing.NDArray[np.int64]":
+    def _numbers(self) -> NDArray[np.int64]:
         return np.arange(len(self.values)) if self.codes is None else np.array(self.codes, np.int64)
+
+
+def encoded(column: pa.ChunkedArray) -> pa.DictionaryArray:
+    """A dictionary of text, whatever the column's type, in which null is a value like any other."""
+    cells = pc.dictionary_encode(column, null_encoding="encode").combine_chunks()
+    texts = cells.dictionary.cast(pa.string())
+    return pa.DictionaryArray.from_arrays(cells.indices, texts, safe=False)
 
 
 def repeated(value: pa.Scalar, count: int) -> pa.Array:
@@ -61,6 +64,6 @@ def repeated(value: pa.Scalar, count: int) -> pa.Array:
 
 def map_texts(column: pa.ChunkedArray, function: Callable[[str], str]) -> pa.Array:
     """Calls the function once for each different text."""
-    encoded = column.combine_chunks().dictionary_encode()
-    results = pa.array(map(function, encoded.dictionary.to_pylist()), pa.string())
-    return results.dictionary_encode().take(encoded.indices)
+    cells = encoded(column)
+    results = pa.array([text and function(text) for text in cells.dictionary.to_pylist()], "string")
+    return encoded(pa.chunked_array([results])).take(cells.indices)

@@ -28,14 +28,24 @@ def as_moments(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
 
 def _typed(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_integer(column.type):
-        units = {_UNIX_UNITS.get(len(str(end))) for end in _ends(column)}
-        if len(units) == 1 and (unit := units.pop()):
-            return column.cast(pa.int64()).cast(pa.timestamp(unit, "UTC"))
-    elif column.type == pa.string() and (first := _ISO.fullmatch(str(column[0]))):
-        # Arrow also reads an hour with no minutes, which is shorter.
-        if _ends(pc.binary_length(column))[0] >= (20 if first["zone"] else 19):
-            return column.cast(pa.timestamp("us", first["zone"] and "UTC"))
-    return column
+        return _from_unix(column, [len(str(end)) for end in _ends(column)])
+    if column.type != pa.string():
+        return column
+    if not _ends(pc.binary_length(column))[0]:
+        column = pc.if_else(pc.equal(column, ""), None, column)
+    lengths = _ends(pc.binary_length(column))
+    first = _ISO.fullmatch(pc.first(column).as_py() or "")
+    # Arrow also reads an hour with no minutes, which is shorter.
+    if first and lengths[0] >= (20 if first["zone"] else 19):
+        return column.cast(pa.timestamp("us", first["zone"] and "UTC"))
+    return _from_unix(column, lengths) if pc.all(pc.ascii_is_decimal(column)).as_py() else column
+
+
+def _from_unix(column: pa.ChunkedArray, digit_counts: list[int]) -> pa.ChunkedArray:
+    unit, other = map(_UNIX_UNITS.get, digit_counts)
+    if unit is None or unit != other:
+        return column
+    return column.cast(pa.int64()).cast(pa.timestamp(unit, "UTC"))
 
 
 def _ends(numbers: pa.ChunkedArray) -> list[int]:

@@ -1,7 +1,7 @@
 """Writing one part's cleaned rows to Parquet."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,50 +12,41 @@ from earspan.sources.distinct import map_texts, repeated
 from earspan.sources.reader import Batches, grouped
 
 ROWS_READ = b"earspan_rows_read"
-# Numbers that seldom repeat. All other columns are stored as dictionaries, but for vectors.
+# Numbers that seldom repeat. The other columns are stored as dictionaries.
 _AS_DIFFERENCES = ("position", "played_at", "ms_played")
-_WITH_STATISTICS = ["outcome", "content", "played_at", "artist", "title"]
 
 
 def write_cleaned(
     batches: Batches, cleaner: Cleaner, file: Path, progress: Callable[[int], None]
 ) -> int:
-    """Returns the rows read. Reading, cleaning and writing each have a thread."""
-    rows_read, schema = 0, cleaner.empty().schema
-
-    def counted() -> Batches:
-        nonlocal rows_read
-        for group in grouped(batches):
+    """Returns the rows read. Each group of rows is cleaned and written while the next is read."""
+    rows_read = 0
+    with _writer(file, cleaner.empty().schema) as writer, ThreadPoolExecutor(1) as helper:
+        written = helper.submit(lambda: None)
+        # Encoded at once, so that only one group's text is ever in memory.
+        for group in map(cleaner.encode, grouped(batches)):
+            written.result()
+            written = helper.submit(lambda rows: writer.write_table(cleaner.clean(rows)), group)
             rows_read += len(group)
             progress(rows_read)
-            yield group
+        written.result()
+        # Counted before cleaning, for the check that the ledger loses none.
+        writer.add_key_value_metadata({ROWS_READ: str(rows_read)})
+    return rows_read
 
+
+def _writer(file: Path, schema: pa.Schema) -> pq.ParquetWriter:
     differences = [name for name in schema.names if name in _AS_DIFFERENCES]
-    with pq.ParquetWriter(
+    return pq.ParquetWriter(
         file,
         schema,
         compression="zstd",
         use_dictionary=[name for name in schema.names if name not in differences],
         dictionary_pagesize_limit=1 << 30,
         column_encoding=dict.fromkeys(differences, "DELTA_BINARY_PACKED"),
-        write_statistics=_WITH_STATISTICS,
+        write_statistics=["outcome", "content", "played_at", "artist", "title"],
         store_schema=False,
-    ) as writer:
-        list(_one_behind(writer.write_table, _one_behind(cleaner.clean, counted())))
-        # Counted before cleaning, for the check that the ledger loses none.
-        writer.add_key_value_metadata({ROWS_READ: str(rows_read)})
-    return rows_read
-
-
-def _one_behind(function: Callable[[pa.Table], pa.Table], tables: Batches) -> Batches:
-    """Like `map`, but works on each table in another thread while the next is fetched."""
-    with ThreadPoolExecutor(1) as helper:
-        waiting: list[Future[pa.Table]] = []
-        for table in tables:
-            done = [future.result() for future in waiting]
-            waiting = [helper.submit(function, table)]
-            yield from done
-        yield from (future.result() for future in waiting)
+    )
 
 
 def with_files(batch: pa.Table, name: str, shown: Callable[[str], str]) -> pa.Table:

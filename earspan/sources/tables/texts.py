@@ -13,10 +13,9 @@ def as_texts(batch: pa.Table) -> pa.Table:
 
 
 def may_hold(column: pa.ChunkedArray, *texts: str) -> bool:
-    """False only if no cell has any of these texts in it."""
-    if column.type != pa.string():
-        return not pa.types.is_integer(column.type)
-    buffers = filter(None, (chunk.buffers()[-1] for chunk in column.chunks))
+    """False only if no cell has any of these texts. Cells may be lists, or in a dictionary."""
+    chunks = [getattr(chunk, "dictionary", chunk) for chunk in column.chunks]
+    buffers = filter(None, (chunk.buffers()[-1] for chunk in chunks))
     return any(text.encode() in data for data in map(bytes, buffers) for text in texts)
 
 
