@@ -1,8 +1,20 @@
 """The rules that make each input's columns. A row's outcome is the fault of the first it fails."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache, reduce
 
-from earspan.sources.inputs import LOOKUP
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from earspan.sources.distinct import Distinct, repeated
+from earspan.sources.inputs import INPUTS, LOOKUP
+from earspan.sql import files
+from earspan.sql.database import Connection, literal, new_session
+
+_TYPES = {"vector": pa.list_(pa.float64())} | {
+    name: pa.timestamp("us", "UTC") for input in INPUTS.values() for name in input.times
+}
 
 
 @dataclass(frozen=True)
@@ -46,3 +58,51 @@ RULES = {
     "recommendations": (_text("ranker", "missing_ranker"), _USER, _ITEM, _own("rank")),
     LOOKUP: (),
 }
+
+
+@cache
+def _database() -> Connection:
+    """Made once, with macros that all its cursors see. Each has its own zone and variables."""
+    db = new_session()
+    db.execute((files.macros("names") + files.macros("parsing")).replace("TEMP MACRO", "MACRO"))
+    return db
+
+
+def new_cursor(timezone: str) -> Connection:
+    db = _database().cursor()
+    db.execute(f"SET SESSION TimeZone = {literal(timezone)}; SET enable_progress_bar = false")
+    return db
+
+
+def results_by_row(
+    db: Connection, rule: Rule, cells: Mapping[str, Distinct], count: int
+) -> dict[str, pa.Array]:
+    given = [cells[name] for name in rule.reads if name in cells]
+    if not given:
+        results = _without_cells(rule)
+        return {name: repeated(results[name][0], count) for name in results.column_names}
+    distinct = reduce(Distinct.beside, given)
+    results = _apply(db, rule, distinct.values)
+    return {name: distinct.spread(results[name]) for name in results.column_names}
+
+
+@cache
+def _without_cells(rule: Rule) -> pa.Table:
+    return _apply(new_cursor("UTC"), rule, pa.table({"nothing": [None]}).select([]))
+
+
+def _apply(db: Connection, rule: Rule, values: pa.Table) -> pa.Table:
+    """A row of results for each row of values, with no `fault` if none has one."""
+    for name in set(rule.reads) - set(values.column_names):
+        values = values.append_column(name, pa.nulls(len(values), _TYPES.get(name, pa.string())))
+    results = run_query(db, rule.query, values)
+    if rule.if_null and results[0].null_count:
+        return results.append_column("fault", pc.if_else(results[0].is_null(), rule.if_null, None))
+    if "fault" in results.column_names and results["fault"].null_count == len(results):
+        results = results.drop_columns("fault")
+    return results.cast(pa.schema((f.name, _TYPES.get(f.name, f.type)) for f in results.schema))
+
+
+def run_query(db: Connection, name: str, cells: pa.Table) -> pa.Table:
+    db.register("cells", cells)
+    return db.sql(files.query(f"staging/{name}")).to_arrow_table()

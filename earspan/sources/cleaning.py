@@ -1,7 +1,6 @@
 """From one part's batches of cells to typed rows, each with its outcome."""
 
-from collections.abc import Mapping, Sequence
-from functools import cache, reduce
+from collections.abc import Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,7 +8,7 @@ import pyarrow.compute as pc
 from earspan.errors import EarspanError
 from earspan.settings import Reading
 from earspan.settings.erased import Erased
-from earspan.sources.cell_rules import RULES, Rule
+from earspan.sources.cell_rules import RULES, new_cursor, results_by_row, run_query
 from earspan.sources.distinct import TEXT, Distinct, encoded, map_texts, repeated
 from earspan.sources.inputs import INPUTS
 from earspan.sources.moments import as_moments
@@ -18,12 +17,7 @@ from earspan.sources.numbers import with_values
 from earspan.sources.reader import Part
 from earspan.sources.tables.texts import as_texts, may_hold
 from earspan.sql import files
-from earspan.sql.database import Connection, literal, new_session, records, set_variables
-
-_MOMENT = pa.timestamp("us", "UTC")
-_TYPES = {"vector": pa.list_(pa.float64())} | {
-    name: _MOMENT for input in INPUTS.values() for name in input.times
-}
+from earspan.sql.database import records, set_variables
 
 
 class Cleaner:
@@ -42,9 +36,7 @@ class Cleaner:
         self._name, self._input = input_name, INPUTS[input_name]
         self._conventions = reading.model_dump(include={"date_order", "decimal"})
         self._own_rule = bool(part and part.own_stream_rule)
-        self._db = _database().cursor()
-        self._db.execute(f"SET SESSION TimeZone = {literal(reading.timezone)}")
-        self._db.execute("SET enable_progress_bar = false")
+        self._db = new_cursor(reading.timezone)
         set_variables(self._db, semicolons=bool(part and part.semicolons), **self._conventions)
         self._erases = False
         if erased and erased.users and "user_id" in self._input.columns:
@@ -67,7 +59,7 @@ class Cleaner:
         columns: dict[str, pa.Array] = {}
         faults = []
         for rule in RULES[self._name]:
-            results = _by_row(self._db, rule, cells, count)
+            results = results_by_row(self._db, rule, cells, count)
             faults += [results.pop("fault")] if "fault" in results else []
             columns |= results
         if self._name == "events":
@@ -79,7 +71,7 @@ class Cleaner:
         }
         rows = pa.table(place | self._outcomes(batch, faults) | columns)
         # Encoded again, so that no erased id stays in a dictionary.
-        return _query(self._db, "erased", rows).cast(rows.schema) if self._erases else rows
+        return run_query(self._db, "erased", rows).cast(rows.schema) if self._erases else rows
 
     def empty(self) -> pa.Table:
         schema = pa.schema({"row_number": pa.int64(), "problem": pa.string(), "file": pa.string()})
@@ -109,7 +101,7 @@ class Cleaner:
     def _vectors(self, column: pa.ChunkedArray) -> Distinct:
         lists = column.combine_chunks()
         cells = Distinct.of("cell", encoded(pa.chunked_array([lists.flatten()])))
-        numbers = cells.spread(_query(self._db, "number", cells.values)["number"])
+        numbers = cells.spread(run_query(self._db, "number", cells.values)["number"])
         return Distinct(pa.table({"vector": with_values(lists, numbers.combine_chunks())}))
 
     def _outcomes(self, batch: pa.Table, faults: Sequence[pa.Array]) -> dict[str, pa.Array]:
@@ -119,7 +111,9 @@ class Cleaner:
         if found:
             outcome = pc.coalesce(*found, "kept").cast(TEXT)
             is_bad = pc.and_(problem.is_null(), pc.not_equal(outcome, "kept")).combine_chunks()
-            texts = _query(self._db, "content", as_texts(batch.filter(is_bad)))[0].combine_chunks()
+            texts = run_query(self._db, "content", as_texts(batch.filter(is_bad)))[
+                0
+            ].combine_chunks()
             content = pc.replace_with_mask(pa.nulls(count, pa.string()), is_bad, texts).cast(TEXT)
         return {"outcome": outcome, "content": content}
 
@@ -150,45 +144,3 @@ class Cleaner:
                 f"{example['file']}, row {example['row_number']}: {example['cell'][:30]} could "
                 f"be read two ways. Set reading.{setting} to {' or '.join(evidence)}."
             )
-
-
-@cache
-def _database() -> Connection:
-    """Made once, with macros that all its cursors see. Each has its own zone and variables."""
-    db = new_session()
-    db.execute((files.macros("names") + files.macros("parsing")).replace("TEMP MACRO", "MACRO"))
-    return db
-
-
-def _by_row(
-    db: Connection, rule: Rule, cells: Mapping[str, Distinct], count: int
-) -> dict[str, pa.Array]:
-    given = [cells[name] for name in rule.reads if name in cells]
-    if not given:
-        results = _without_cells(rule)
-        return {name: repeated(results[name][0], count) for name in results.column_names}
-    distinct = reduce(Distinct.beside, given)
-    results = _apply(db, rule, distinct.values)
-    return {name: distinct.spread(results[name]) for name in results.column_names}
-
-
-@cache
-def _without_cells(rule: Rule) -> pa.Table:
-    return _apply(_database().cursor(), rule, pa.table({"nothing": [None]}).select([]))
-
-
-def _apply(db: Connection, rule: Rule, values: pa.Table) -> pa.Table:
-    """A row of results for each row of values, with no `fault` if none has one."""
-    for name in set(rule.reads) - set(values.column_names):
-        values = values.append_column(name, pa.nulls(len(values), _TYPES.get(name, pa.string())))
-    results = _query(db, rule.query, values)
-    if rule.if_null and results[0].null_count:
-        return results.append_column("fault", pc.if_else(results[0].is_null(), rule.if_null, None))
-    if "fault" in results.column_names and results["fault"].null_count == len(results):
-        results = results.drop_columns("fault")
-    return results.cast(pa.schema((f.name, _TYPES.get(f.name, f.type)) for f in results.schema))
-
-
-def _query(db: Connection, name: str, cells: pa.Table) -> pa.Table:
-    db.register("cells", cells)
-    return db.sql(files.query(f"staging/{name}")).to_arrow_table()
