@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from earspan.assets.registry import GROUP_OF, STEPS
+from earspan.assets.registry import GROUPS
 from earspan.quality.rules import rules_of
 from earspan.settings import Section, Settings, described_settings
 from earspan.sources.simulation.service import Service
@@ -43,9 +43,7 @@ def table_section(table: Table, checked: bool) -> Iterator[str]:
 
 
 def tables_page() -> Iterator[str]:
-    groups: dict[str, list[Table]] = {}
-    for step in STEPS:
-        groups.setdefault(GROUP_OF[step.name], []).extend(step.tables)
+    groups = {name: [t for asset in own for t in asset.tables] for name, own in GROUPS.items()}
     groups["bookkeeping"] = list(BOOKKEEPING)
     yield "# Tables"
     yield (

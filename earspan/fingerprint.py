@@ -33,6 +33,7 @@ def reading_fingerprint() -> str:
         [
             *(file for file in sources if file.parent.name != "simulation"),
             *(PACKAGE / "sql/staging").glob("*.sql"),
+            *(PACKAGE / f"sql/ingest/{name}.sql" for name in ("days", "outcomes")),
             *(PACKAGE / f"sql/macros/{name}.sql" for name in ("names", "parsing")),
             PACKAGE / "store/database.py",
         ]

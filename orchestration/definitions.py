@@ -21,6 +21,7 @@ from earspan.orchestration.resources import (
 )
 from earspan.project import SETTINGS_FILE, Project
 from earspan.settings import Settings
+from earspan.store.memory import reuse_freed_memory
 
 
 def definitions(folder: str | Path, *, prefix: str | Sequence[str] = ()) -> dg.Definitions:
@@ -79,6 +80,7 @@ def definitions_at(
 
 def code_location(folder: str | Path, prefix: str = "") -> dg.Definitions:
     """For a location of its own. It loads despite a mistake in the settings, which a run names."""
+    reuse_freed_memory()
     try:
         location = location_of(Project.open(folder), prefix)
     except EarspanError:

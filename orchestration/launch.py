@@ -15,6 +15,7 @@ from earspan.orchestration.resources import CLUSTER_TAG, MAIN_JOB, REFIT_TAG, Ob
 from earspan.project import Progress, Project
 from earspan.sources.arrivals import wait_until_written
 from earspan.sources.staging import Staging
+from earspan.store.memory import reuse_freed_memory
 from earspan.store.spans import Span
 from earspan.store.working import make_ready
 
@@ -45,6 +46,7 @@ def run_project(
     cluster: str | None = None,
 ) -> None:
     """Bring the project up to date, loading only the partitions that touch any dates given."""
+    reuse_freed_memory()
     with project.locked(progress):
         make_ready(project)
         wait_until_written(project, progress)

@@ -35,13 +35,15 @@ def profile(db: Connection, table: Table, rows: Mapping[str, str]) -> list[Obser
     rules = rules_of(table)
     row_rules = [rule for rule in rules if isinstance(rule, EveryRow)]
     counts = ", ".join(f"count(*) FILTER (NOT ({rule.condition}))" for rule in row_rules)
-    found = one_row(db, given(f"SELECT {counts} FROM {table.name}", **rows))
+    row_count, *found = one_row(db, given(f"SELECT count(*), {counts} FROM {table.name}", **rows))
     one_scan = dict(zip(row_rules, found, strict=True))
 
     def observe(rule: Rule) -> Observation:
         match rule:
             case EveryRow():
                 return Observation(rule, one_scan[rule])
+            case NoRows() if not row_count and rule not in table.rules:  # a key or a reference
+                return Observation(rule, 0)
             case NoRows():
                 return Observation(
                     rule, scalar(db, f"SELECT count(*) FROM ({given(rule.offenders, **rows)})")

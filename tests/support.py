@@ -4,6 +4,8 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,10 +13,10 @@ import pandas as pd
 import pytest
 
 from earspan import EarspanError, connect
-from earspan.assets import runner
+from earspan.assets.core.build import open_build
+from earspan.assets.core.runner import run_asset
 from earspan.assets.publishing import publish_results
-from earspan.assets.registry import STEPS, TABLES
-from earspan.assets.step import Build, Window
+from earspan.assets.registry import ASSETS, TABLES, with_upstream
 from earspan.project import Project
 from earspan.scaffold import init_project
 from earspan.settings import Settings
@@ -27,7 +29,8 @@ from earspan.sources.staged_views import expose
 from earspan.sources.staging import Staging
 from earspan.store import publish
 from earspan.store.database import new_session
-from earspan.store.working import expose_settings, open_working_database
+from earspan.store.spans import EVERYTHING
+from earspan.store.working import expose_settings, remove_if_published
 
 CHECKOUT = Path(__file__).parents[1]
 SMALL_SERVICE = {"users": 30, "years": 2, "playlists": 300, "songs_per_style": 10}
@@ -78,36 +81,36 @@ def change_setting(folder, old, new):
     file.write_text(text.replace(old, new))
 
 
-def _with_upstream(tables):
-    wanted = set(tables)
-    for step in reversed(STEPS):
-        if wanted & {table.name for table in step.tables}:
-            wanted |= set(step.reads)
-            yield step
+@contextmanager
+def opened(folder):
+    """A build with every setting, outside any asset."""
+    project = Project.open(folder)
+    with project.locked(quiet), open_build(project, quiet, TABLES.values()) as context:
+        yield context
 
 
-def build(folder, *, window=None, refit=False, only=None, up_to=None):
+def build(folder, *, window=EVERYTHING, refit=False, only=None, up_to=None):
     """A run without Dagster's event log, which is most of a small run's time.
 
-    Returns the names of the steps that were rebuilt. `only` names the steps to run; `up_to`
+    Returns the names of the assets that were rebuilt. `only` names the assets to run; `up_to`
     names tables to build with all that they read.
     """
-    project = Project.open(folder)
     rebuilt = []
     if up_to:
-        only = {step.name for step in _with_upstream(up_to)}
-    with project.locked(quiet), open_working_database(project) as db:
-        staging = Staging(project, quiet)
-        context = Build(db, project.settings, staging, quiet, window or Window(), refit)
-        only = only or [s.name for s in STEPS if project.settings.rankers.enabled or not s.optional]
-        for step in (step for step in STEPS if step.name in only):
-            outcome = runner.run_step(step, context, "test")
+        only = {asset.name for asset in with_upstream(*up_to)}
+    with opened(folder) as context:
+        project, context = context.project, replace(context, window=window, refit=refit)
+        only = only or [
+            a.name for a in ASSETS if project.settings.rankers.enabled or not a.optional
+        ]
+        for asset in (asset for asset in ASSETS if asset.name in only):
+            outcome = run_asset(asset, context, "test")
             if outcome.failures:
-                publish.publish_check_results(project, db)
+                publish.publish_check_results(project, context.db)
                 raise EarspanError("; ".join(f"{r.rule}: {r.message}" for r in outcome.failures))
-            rebuilt += [step.name] if outcome.rebuilt else []
-        runner.mark_tables_behind(STEPS, context)
-        publish_results(project, db)
+            rebuilt += [asset.name] if outcome.rebuilt else []
+        publish_results(context)
+    remove_if_published(project)
     return rebuilt
 
 

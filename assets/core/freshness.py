@@ -85,7 +85,8 @@ def mark_tables_behind(assets: Iterable[Asset], build: Build) -> set[str]:
 
 
 def _recipe(asset: Asset, build: Build, span: Span, read: Mapping[str, str]) -> str:
-    return fingerprint(asset.version(build.values), build.staging.parts(asset.inputs), span, read)
+    parts = [(part.cache, part.notes) for part in build.staging.parts(asset.inputs)]
+    return fingerprint(asset.version(build.values), parts, span, read)
 
 
 def _why_behind(asset: Asset, build: Build, behind: set[str]) -> str | None:

@@ -29,10 +29,16 @@ from earspan.store.spans import EVERYTHING, Span
 
 _READS = (*GRAPH, "channel_contrasts")
 _SETTINGS = (*walks.SETTINGS, "comparisons")
+_SHARING_WALKS = tuple(f"user_{name}_diversity" for name in ("year", "month", "channel"))
 _KEY = ["grain", "first_day", "channel", "hill_order"]
 
 
-@asset(COLLECTIVE_DIVERSITY, reads=(*walks.READS, "channel_contrasts"), settings=_SETTINGS)
+@asset(
+    COLLECTIVE_DIVERSITY,
+    reads=(*walks.READS, "channel_contrasts"),
+    after=_SHARING_WALKS,
+    settings=_SETTINGS,
+)
 def collective_diversity(build: Build) -> None:
     writing.create(build.db, COLLECTIVE_DIVERSITY)
     if not build.walk.has_tags:

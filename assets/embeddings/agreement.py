@@ -43,10 +43,10 @@ def space_agreement(build: Build) -> None:
     usable, method = one_row(build.db, "SELECT usable, method FROM embedding_space")
     if not usable or (users := len(build.events.user_ids)) < FEWEST_USERS:
         return
-    listening, other_method = build.listening(), "word2vec" if method == "svd" else "svd"
+    listening, other_method = build.listening(), vectors.other_method(method)
     sample = partial(_sampled_plays, USERS_TO_SAMPLE / users, len(build.events.item_ids))
     plays = vstack([*listening.map(sample, "sampling users")], format="csr")
-    ours, other = (space.gs_score(plays) for space in (build.space, _trained(build, other_method)))
+    ours, other = (space.gs_score(plays) for space in (build.space, _other_space(build)))
     found = agreements(plays, ours, other, build.weights, listening.totals.listeners)
     if len(rows := pd.DataFrame(found)):
         rows["other_method"] = rows["compared_with"].map({"other_space": other_method})
@@ -59,9 +59,9 @@ def _sampled_plays(share: float, items: int, shard: Shard) -> Matrix:
     return by_user(rows["user"], rows["item"], rows["plays"], items)[1]
 
 
-def _trained(build: Build, method: str) -> Space:
+def _other_space(build: Build) -> Space:
     """No item has a vector if the method finds no usable space."""
-    verdict, rows = vectors.train(build, build.listening(), method)
+    verdict, rows = vectors.other_space(build)
     placed = np.zeros((len(build.events.item_ids), build.settings.embeddings.dimensions))
     if not verdict.reason:
         row = pd.Index(rows["item_id"]).get_indexer(pd.Index(build.events.item_ids))

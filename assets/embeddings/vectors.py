@@ -1,10 +1,12 @@
 """Item vectors, given or trained, and withheld if they cannot tell items apart."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from datetime import date
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from earspan.assets.core.asset import (
     asset,
@@ -24,6 +26,7 @@ from earspan.store.spans import UNDATED_DAY
 
 # A mean cosine. Given vectors, such as audio features, may well share a direction and still differ.
 GIVEN_COLLAPSED = 0.99
+TOKENS_WORTH_A_THREAD = 500_000
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,10 @@ class Verdict:
     mean_cosine: float | None = None
     neighbour_accuracy: float | None = None
     reason: str | None = None
+
+
+# With rows for item_embeddings. There are none if the verdict has a reason against them.
+Trained = tuple[Verdict, pd.DataFrame]
 
 
 def triggers(build: Build) -> dict[date, object]:
@@ -60,9 +67,7 @@ READS = ("fit", "fit_sample", *corpora.READS, "item_vectors")
 )
 def item_embeddings(build: Build) -> None:
     given = scalar(build.db, "SELECT count(*) FROM item_vectors")
-    verdict, rows = (
-        (_judge_given(build), "FROM item_vectors") if given else train(build, build.listening())
-    )
+    verdict, rows = (_judge_given(build), "FROM item_vectors") if given else _train_both(build)
     writing.create(build.db, ITEM_EMBEDDINGS)
     if not verdict.reason:
         build.append(ITEM_EMBEDDINGS, rows)
@@ -85,13 +90,44 @@ def _judge_given(build: Build) -> Verdict:
     return replace(verdict, reason=reason)
 
 
-def train(
-    build: Build, listening: Listening, method: str | None = None
-) -> tuple[Verdict, pd.DataFrame]:
-    """Rows for item_embeddings. There are none if the verdict has a reason against them."""
+def train(build: Build, listening: Listening) -> Trained:
+    return train_on(
+        corpora.chosen_corpus(build, listening), build, build.settings.embeddings.method
+    )
+
+
+def other_method(method: str | None) -> str:
+    return "word2vec" if method == "svd" else "svd"
+
+
+def other_space(build: Build) -> Trained:
+    """By the other method, to compare with."""
+    method = other_method(scalar(build.db, "SELECT method FROM embedding_space"))
+    return build.once(
+        "other space",
+        triggers(build),
+        lambda: train_on(corpora.chosen_corpus(build, build.listening()), build, method),
+    )
+
+
+def _train_both(build: Build) -> Trained:
+    """Training takes one core, so on a large corpus the other space is trained meanwhile."""
+    choice, method = (
+        corpora.chosen_corpus(build, build.listening()),
+        build.settings.embeddings.method,
+    )
+    if choice is None or len(choice.corpus) < TOKENS_WORTH_A_THREAD:
+        return train_on(choice, build, method)
+    # Held over both, since the one that ends first would lift the limit for the other.
+    with threadpool_limits(1), ThreadPoolExecutor(1) as helper:
+        other = helper.submit(train_on, choice, build, other_method(method))
+        own = train_on(choice, build, method)
+        build.once("other space", triggers(build), other.result)
+    return own
+
+
+def train_on(choice: corpora.Choice | None, build: Build, method: str) -> Trained:
     settings = build.settings.embeddings
-    method = method or settings.method
-    choice = corpora.chosen_corpus(build, listening)
     if choice is None:
         return Verdict(
             reason=f"There is too little to train vectors on: it takes {corpora.FEWEST_ITEMS} "

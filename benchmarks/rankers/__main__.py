@@ -10,13 +10,11 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.rankers.yardsticks import yardsticks
-from earspan.assets import holdout, rankers
-from earspan.assets.step import Build
+from earspan.assets.rankers import holdout
+from earspan.assets.rankers import training as rankers
 from earspan.measures.rankers.evaluation import SEGMENTS
 from earspan.scaffold import init_project
-from earspan.sources.staging import Staging
-from earspan.store.working import open_working_database
-from tests.support import build, quiet
+from tests.support import build, opened
 
 # Column to its title and format, and whether its interval is shown.
 COLUMNS = {
@@ -33,12 +31,11 @@ def measure(data: str, settings: list[str]) -> pd.DataFrame:
     with TemporaryDirectory() as folder:
         project = init_project(Path(folder), [data], settings).project
         build(project.root, up_to=holdout.READS)
-        with project.locked(quiet), open_working_database(project) as db:
-            context = Build(db, project.settings, Staging(project, quiet), quiet)
-            with holdout.before_the_test(context) as past, threadpool_limits(1):
-                trained = rankers.train(past)
-                trial = rankers.put_to_the_test(past, trained)
-                outside = {name: found[:, None] for name, found in yardsticks(past).items()}
+        with opened(project.root) as context, threadpool_limits(1):
+            past = holdout.before_the_test(context.handed_to(rankers.ranked_lists))
+            trained = rankers.train(past)
+            trial = rankers.put_to_the_test(past, trained)
+            outside = {name: found[:, None] for name, found in yardsticks(past).items()}
     print(f"Users: {trained.validation_users:,} to tune on, {len(trial.segment):,} in the test.")
     for name, tuned in trained.trade_offs.items():
         print(f"Trade-offs of {name}: {dict(zip(SEGMENTS, tuned.tolist(), strict=True))}")

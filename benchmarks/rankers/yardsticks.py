@@ -7,7 +7,7 @@ import numpy as np
 from implicit.cpu.als import AlternatingLeastSquares
 from scipy.sparse import csr_matrix, vstack
 
-from earspan.assets.holdout import Past
+from earspan.assets.rankers.holdout import Past
 from earspan.measures.arrays import Floats, Integers, Matrix
 from earspan.measures.rankers.evaluation import METRICS, Panel, judge, list_measures
 from earspan.measures.rankers.inputs import Listeners, Ranker

@@ -1,6 +1,6 @@
 """One seed of one world, run as a user's project is: files, init, steps, checks, answers."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 
 from earspan.answers.verdict import Answer
-from earspan.assets.registry import STEPS
-from earspan.assets.runner import run_step
-from earspan.assets.step import Build, Step
+from earspan.assets.answers import answers
+from earspan.assets.core.build import open_build
+from earspan.assets.core.runner import run_asset
+from earspan.assets.registry import with_upstream
 from earspan.scaffold import init_project
-from earspan.sources.staging import Staging
-from earspan.store.working import open_working_database
 
 
 @dataclass(frozen=True)
@@ -65,11 +64,11 @@ def run(world: World, seed: int) -> Trial:
         for name, rows in simulated.files.items():
             rows.to_parquet(inputs / f"{name}.parquet", index=False)
         project = init_project(inputs.parent, [str(inputs)], simulated.settings).project
-        with project.locked(_quiet), open_working_database(project) as db:
-            build = Build(db, project.settings, Staging(project, _quiet), _quiet)
-            for step in reversed([*_steps_for({*world.subject.READS, *world.also_builds})]):
-                if failures := run_step(step, build, "validation").failures:
+        with project.locked(_quiet), open_build(project, _quiet, ()) as build:
+            for asset in with_upstream(*world.subject.READS, *world.also_builds):
+                if failures := run_asset(asset, build, "validation").failures:
                     raise AssertionError(f"{world.name}, seed {seed}: {failures}")
+            db = build.handed_to(answers).db
             intervals = [
                 (probe.name, *row, simulated.truths.get(probe.name, probe.truth))
                 for probe in world.probes
@@ -77,14 +76,6 @@ def run(world: World, seed: int) -> Trial:
             ]
             asked = [a for a in world.subject.answers(db) if a.question in world.planted]
             return Trial(asked, intervals)
-
-
-def _steps_for(tables: set[str]) -> Iterator[Step]:
-    """Downstream first."""
-    for step in reversed(STEPS):
-        if tables & {table.name for table in step.tables}:
-            tables |= set(step.reads)
-            yield step
 
 
 def _quiet(message: str) -> None:

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from earspan.measures import calibration, walk_loops, walk_sums
-from earspan.measures.arrays import Columns, Floats, Matrix, ratio, snap, with_values
+from earspan.measures.arrays import Columns, Floats, Matrix, ratio, with_values
 from earspan.measures.hill import NAMED_ORDERS, HillSums, ProfileSums, profile_orders
 from earspan.measures.walk_loops import Edges, Factors, Links
 
@@ -121,11 +121,6 @@ class TagWalk:
         """Diversity over tags of each row of `plays`, at each order."""
         return self.profiles(plays, orders, audiences=False)[0].diversity()
 
-    def herfindahl(self, plays: Matrix) -> Floats:
-        """Of each row of `plays`. Alone, it needs no logarithms."""
-        sums, _ = self._walk(Links.of(plays), profile_orders(), entropy=False)
-        return snap(ratio(1, sums.hill.p_squared), 1, sums.hill.count)
-
     def same_link_of_tags(self) -> Floats:
         """The chance that two walks from a tag cross the same user-item link."""
         return self._tag_totals()[1]
@@ -144,12 +139,11 @@ class TagWalk:
         links: Links,
         orders: Floats,
         *,
-        entropy: bool = True,
         audiences: bool = False,
     ) -> tuple[ProfileSums, ProfileSums]:
         others = np.setdiff1d(orders, list(NAMED_ORDERS.values()))
         factors = Factors(self._per_item, self._per_play, self._per_tag)
-        sides = walk_loops.walk(links, self._edges, factors, others, entropy, audiences)
+        sides = walk_loops.walk(links, self._edges, factors, others, audiences)
         users, tags = (ProfileSums(HillSums(*s[:, :4].T), others, s[:, 4:]) for s in sides)
         return users, tags
 

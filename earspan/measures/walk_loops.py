@@ -50,7 +50,6 @@ def walk(
     edges: Edges,
     factors: Factors,
     orders: Floats,
-    entropy: bool,
     audiences: bool,
 ) -> tuple[Floats, Floats]:
     """Sums by user and by tag."""
@@ -69,8 +68,7 @@ def walk(
             to_tag[place] = steps[tag, 0] + TINY
             from_tag[place] = steps[tag, 1] * per_tag[tag] + TINY
             steps[tag, 0], steps[tag, 1], is_new[tag] = 0, 0, 1
-        if entropy:
-            logarithms(to_tag, logs, count)
+        logarithms(to_tag, logs, count)
         _sum_user(user_sums, user, to_tag, logs, count, orders, scratch)
         if audiences:
             logarithms(from_tag, logs, count)

@@ -5,8 +5,6 @@ from pathlib import Path
 from earspan.errors import EarspanError
 
 LINE_BYTES = 16 << 20
-# Arrow reads 32 blocks of delimited text ahead, and a row must fit in one.
-BLOCK_BYTES = 1 << 20
 DOCUMENT_BYTES = 1 << 30
 ARCHIVE_DEPTH = 3
 ARCHIVE_MEMBERS = 2_000_000

@@ -1,19 +1,87 @@
-"""Writing one part's cleaned rows to Parquet."""
+"""Writing one part's cleaned rows to Parquet, with their manifest."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from earspan.files import replacing
+from earspan.project import Progress
+from earspan.settings import Settings
 from earspan.sources.cleaning import Cleaner
 from earspan.sources.distinct import map_texts, repeated
-from earspan.sources.reader import Batches, grouped
+from earspan.sources.manifest import Staged, read_parquet
+from earspan.sources.reader import Batches, Part, grouped
+from earspan.sql import files
+from earspan.store.database import new_session
+from earspan.store.spans import UNDATED_DAY
 
-ROWS_READ = b"earspan_rows_read"
 # Numbers that seldom repeat. The other columns are stored as dictionaries.
 _AS_DIFFERENCES = ("position", "played_at", "ms_played")
+
+
+@dataclass(frozen=True)
+class Job:
+    part: Part
+    settings: Settings
+    cache: Path
+    # Of its file in the ledger, and of any other that its rows name.
+    name: str
+    shown: Callable[[str], str]
+
+    @property
+    def is_done(self) -> bool:
+        return self.cache.exists() and self.cache.with_suffix(".json").exists()
+
+    @property
+    def is_portable(self) -> bool:
+        return (self.part.source.format, self.part.input) == ("plain", "events")
+
+    def portable(self) -> Self:
+        """For another process. A plain file's rows name no other."""
+        return replace(self, shown=str)
+
+    def manifest(self) -> Staged:
+        return Staged.model_validate_json(self.cache.with_suffix(".json").read_bytes())
+
+    def run_if_seen(self) -> None:
+        """A worker need not see the user's files. Those that it does not are left to the run."""
+        if os.access(self.part.file, os.R_OK) and os.access(self.cache.parent, os.W_OK):
+            self.run(lambda _: None)
+
+    def run(self, progress: Progress) -> None:
+        part, settings = self.part, self.settings
+        with replacing(self.cache) as unfinished:
+            rows_read = write_cleaned(
+                (with_files(batch, self.name, self.shown) for batch in part.batches()),
+                Cleaner(part.input, settings.reading_for(part.source), part, settings.erased),
+                unfinished,
+                lambda rows: progress(f"reading {Path(self.name).name}: {rows:,} rows"),
+            )
+        with new_session(settings.timezone) as db:
+
+            def found(name: str) -> list[Any]:
+                query = files.query(f"ingest/{name}", staged=f"FROM {read_parquet([self.cache])}")
+                return db.execute(query).fetchall()
+
+            days = found("days") if part.input == "events" else []
+            staged = Staged(
+                cache=self.cache.name,
+                input=part.input,
+                borrowed=part.source.borrow,
+                in_ledger=part.in_ledger,
+                rows_read=rows_read,  # counted before cleaning, for the check that none is lost
+                notes=dict(part.notes),
+                outcomes=found("outcomes"),
+                days=sorted(day or UNDATED_DAY for (day,) in days),
+            )
+        with replacing(self.cache.with_suffix(".json")) as unfinished:
+            unfinished.write_text(staged.model_dump_json(), encoding="utf-8")
 
 
 def write_cleaned(
@@ -30,8 +98,6 @@ def write_cleaned(
             rows_read += len(group)
             progress(rows_read)
         written.result()
-        # Counted before cleaning, for the check that the ledger loses none.
-        writer.add_key_value_metadata({ROWS_READ: str(rows_read)})
     return rows_read
 
 

@@ -9,7 +9,8 @@ from earspan.files import replacing
 from earspan.settings import Reading
 from earspan.sources.cleaning import Cleaner
 from earspan.sources.inputs import INPUTS
-from earspan.sources.staging import Staged, Staging, read_parquet, sharing_days
+from earspan.sources.manifest import Outcome, Staged, read_parquet, sharing_days
+from earspan.sources.staging import Staging
 from earspan.sql import files
 from earspan.store.database import Connection, literal, scalar, set_variables
 
@@ -17,6 +18,7 @@ from earspan.store.database import Connection, literal, scalar, set_variables
 EVENTS = ("events", "items")
 NO_OVERLAPS = "SELECT file, position FROM staged_read_events LIMIT 0"
 NO_EXCLUSIONS = "SELECT *, NULL::VARCHAR AS excluded_as FROM staged_read_events"
+_OUTCOMES = pa.schema(zip(Outcome._fields, [pa.string()] * 3 + [pa.int64()] * 2, strict=True))
 LEAVES_OUT = """
     SELECT EXISTS (FROM staged_overlaps) OR len(getvariable('exclude_users')) > 0
         OR len(getvariable('exclude_artists')) > 0 OR len(getvariable('exclude_items')) > 0"""
@@ -28,6 +30,7 @@ def expose(db: Connection, staging: Staging, inputs: Collection[str]) -> None:
     - `staged_<input>`: the project's own kept rows.
     - `staged_borrowed_<input>`: those of borrowed sources.
     - `staged_all_events`: also the dropped and excluded events.
+    - `staged_outcomes`: `staged_rows`, counted.
     """
     everything = staging.parts(inputs)
 
@@ -40,7 +43,7 @@ def expose(db: Connection, staging: Staging, inputs: Collection[str]) -> None:
             return f"no_{name}"
         return read_parquet([staging.folder / part.cache for part in parts])
 
-    outcomes = []
+    outcomes, leaves_out = [], False
     for name in sorted(inputs, key=lambda name: name == "events"):  # its view needs the items
         parts = [part for part in everything if part.input == name]
         own = scan(name, [part for part in parts if not part.borrowed])
@@ -57,6 +60,12 @@ def expose(db: Connection, staging: Staging, inputs: Collection[str]) -> None:
             view(f"borrowed_{name}", f"FROM {borrowed} WHERE outcome = 'kept'")
         outcomes.append(f"SELECT file, input, position, outcome, content FROM {counted}")
     view("rows", " UNION ALL ".join(outcomes))
+    if leaves_out:
+        view("outcomes", files.query("ingest/outcomes", staged="FROM staged_rows"))
+    else:
+        counts = [own._asdict() for part in everything if part.in_ledger for own in part.outcomes]
+        db.register("manifest_outcomes", pa.Table.from_pylist(counts, _OUTCOMES))
+        view("outcomes", "FROM manifest_outcomes")
     set_variables(db, rows_read=sum(part.rows_read for part in everything if part.in_ledger))
 
 

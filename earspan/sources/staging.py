@@ -1,44 +1,29 @@
 """A cache of cleaned rows: each input file is parsed once, into Parquet, until it changes."""
 
-import glob
 import shutil
-from collections import Counter, defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterable
-from datetime import date
-from functools import cached_property
+from concurrent.futures import CancelledError
+from functools import cached_property, partial
 from pathlib import Path
+from threading import Event
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 
 from earspan.errors import EarspanError
 from earspan.files import replacing
 from earspan.fingerprint import fingerprint, reading_fingerprint
+from earspan.parallel import on_threads
 from earspan.project import Progress, Project
 from earspan.settings import Source
 from earspan.sources.archives import Unpacker, unpacking
-from earspan.sources.cleaning import Cleaner
 from earspan.sources.discovery import parts_of
 from earspan.sources.folders import as_files_are_now
+from earspan.sources.manifest import Staged, sharing_days
 from earspan.sources.paths import files_on_disk, project_path, without_account_names
 from earspan.sources.reader import Part
-from earspan.sources.staged_file import with_files, write_cleaned
-from earspan.sql import files
-from earspan.store.database import Connection, literal, new_session
-from earspan.store.spans import UNDATED_DAY
-
-
-class Staged(BaseModel):
-    """One part's rows, in the Parquet file `cache`."""
-
-    cache: str
-    input: str
-    borrowed: bool
-    in_ledger: bool
-    rows_read: int
-    notes: dict[str, str]
-    # Of its kept events, in the project's time zone.
-    days: list[date]
-
+from earspan.sources.staged_file import Job
+from earspan.store.workers import Workers
 
 _MANIFEST = TypeAdapter(list[Staged])
 
@@ -91,7 +76,9 @@ class Staging:
         self._progress(f"opening the {sources[0].format} files")
         with unpacking(self.folder) as unpacker:
             parts = parts_of(sources, settings, root, unpacker)
-            staged = [self._stage(part, sources, unpacker) for part in parts]
+            jobs = [self._job(part, sources, unpacker) for part in parts]
+            self._stage([job for job in jobs if not job.is_done])
+            staged = [job.manifest() for job in jobs]
         if key() != manifest.stem:
             raise EarspanError("A file changed while it was read. Run again once it is complete.")
         with replacing(manifest) as unfinished:
@@ -108,7 +95,7 @@ class Staging:
             [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats.items()],
         )
 
-    def _stage(self, part: Part, sources: list[Source], unpacker: Unpacker) -> Staged:
+    def _job(self, part: Part, sources: list[Source], unpacker: Unpacker) -> Job:
         def shown(file: Path | str) -> str:
             known = unpacker.known_as(Path(file))
             return without_account_names(project_path(known, self._project.root))
@@ -119,45 +106,23 @@ class Staging:
             sources if part.needs else [part.source], map(unpacker.on_disk, read)
         )
         key = fingerprint(version, [*map(shown, read)], part.input, part.in_ledger, part.columns)
-        cache, manifest = (self.folder / f"{key}.{suffix}" for suffix in ("parquet", "json"))
-        if cache.exists() and manifest.exists():
-            return Staged.model_validate_json(manifest.read_bytes())
-        settings, name = self._project.settings, shown(part.file)
-        with replacing(cache) as unfinished:
-            rows_read = write_cleaned(
-                (with_files(batch, name, shown) for batch in part.batches()),
-                Cleaner(part.input, settings.reading_for(part.source), part, settings.erased),
-                unfinished,
-                lambda rows: self._progress(f"reading {Path(name).name}: {rows:,} rows"),
-            )
-        staged = Staged(
-            cache=cache.name,
-            input=part.input,
-            borrowed=part.source.borrow,
-            in_ledger=part.in_ledger,
-            rows_read=rows_read,
-            notes=dict(part.notes),
-            days=self._days(cache) if part.input == "events" else [],
+        return Job(
+            part, self._project.settings, self.folder / f"{key}.parquet", shown(part.file), shown
         )
-        with replacing(manifest) as unfinished:
-            unfinished.write_text(staged.model_dump_json(), encoding="utf-8")
-        return staged
 
-    def _days(self, cache: Path) -> list[date]:
-        query = files.query("ingest/days", staged=f"FROM {read_parquet([cache])}")
-        return sorted(day or UNDATED_DAY for (day,) in self._session.execute(query).fetchall())
+    def _stage(self, jobs: list[Job]) -> None:
+        workers = Workers.of(self._project)
+        if workers.address and (logs := [job.portable() for job in jobs if job.is_portable]):
+            for done, _ in enumerate(workers.map((Job.run_if_seen, job) for job in logs), 1):
+                self._progress(f"reading on the cluster: file {done} of {len(logs)}")
+        stop = Event()
 
-    @cached_property
-    def _session(self) -> Connection:
-        return new_session(self._project.settings.timezone)
+        def progress(message: str) -> None:
+            if stop.is_set():  # or a failure or Ctrl-C would wait for the other files
+                raise CancelledError
+            self._progress(message)
 
-
-def sharing_days(staged: list[Staged]) -> list[Staged]:
-    """Only these files can hold each other's plays."""
-    holders = Counter(day for part in staged for day in part.days if day != UNDATED_DAY)
-    return [part for part in staged if any(holders[day] > 1 for day in part.days)]
-
-
-def read_parquet(caches: Iterable[Path]) -> str:
-    paths = ", ".join(literal(glob.escape(str(cache))) for cache in caches)
-    return f"read_parquet([{paths}], hive_partitioning = false)"
+        # The parts of other formats share what they have read.
+        threads = workers.threads if all(job.part.source.format == "plain" for job in jobs) else 1
+        left = (partial(job.run, progress) for job in jobs if not job.is_done)
+        deque(on_threads(left, threads, stop), maxlen=0)

@@ -40,6 +40,20 @@ class _Limited(io.RawIOBase):
         return len(data)
 
 
+class InShortBlocks(io.RawIOBase):
+    """Arrow reads 32 blocks ahead, and a row must fit in one. These are only as long as needed."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        usual = size // 16
+        return self._stream.read(usual) + self._stream.readline(size - usual)
+
+
 @contextmanager
 def open_bytes(file: Path) -> Iterator[IO[bytes]]:
     try:

@@ -130,7 +130,7 @@ class Events:
     def _batches(self, events: str) -> Iterator[dict[str, Any]]:
         indexes = self._indexes
         query = files.query("store/shard_columns", events=events)
-        for batch in self.db.execute(query).to_arrow_reader(ROWS_AT_A_TIME):
+        for batch in self.db.sql(query).to_arrow_reader(ROWS_AT_A_TIME):
             rows = {name: batch[name].to_numpy() for name in COLUMNS}
             if len(batch):
                 yield rows | {name: index.take(rows[name]) for name, index in indexes.items()}

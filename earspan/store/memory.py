@@ -1,7 +1,9 @@
 """How the setting memory_limit is shared out."""
 
+import ctypes
 import os
 import re
+import sys
 from typing import NamedTuple, Self
 
 from earspan.project import Project
@@ -36,3 +38,11 @@ def limit_memory(db: Connection, project: Project) -> None:
     db.execute(f"SET memory_limit = '{budget.database_bytes}B'")
     db.execute(f"SET threads = {budget.database_threads}")
     db.execute(f"SET temp_directory = {literal(str(project.scratch / 'spill'))}")
+
+
+def reuse_freed_memory() -> None:
+    """By default glibc hands each large array back to the system, and faults the next one in."""
+    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
+        trim_threshold, mmap_threshold = -1, -3
+        tune(trim_threshold, 128 << 20)
+        tune(mmap_threshold, 32 << 20)

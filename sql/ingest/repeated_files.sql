@@ -1,9 +1,10 @@
 -- A second copy of a file, in any format, would double its plays.
 WITH alike AS (
     SELECT file
-    FROM staged_events
+    FROM staged_outcomes
+    WHERE input = 'events' AND outcome = 'kept'
     GROUP BY file
-    QUALIFY count(*) OVER (PARTITION BY count(*), min(played_at)) > 1
+    QUALIFY count(*) OVER (PARTITION BY sum(row_count)) > 1
 ),
 
 contents AS (

@@ -3,11 +3,11 @@ WITH outcomes AS (
     SELECT
         file,
         outcome,
-        count(*) AS row_count,
-        min(position) AS first_position,
+        sum(row_count)::BIGINT AS row_count,
+        min(first_position) AS first_position,
         -- Other dropped rows, such as podcasts, are well formed; they just carry nothing to use.
         regexp_matches(outcome, '^(bad|missing|ragged|implausible)_') AS malformed
-    FROM staged_rows
+    FROM staged_outcomes
     GROUP BY file, outcome
 ),
 

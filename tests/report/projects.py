@@ -10,7 +10,7 @@ import pandas as pd
 from earspan.scaffold import init_project
 from earspan.sources.simulation.files import write_simulation
 from earspan.sources.simulation.service import Service
-from tests.sources.export_fixtures import save, stream
+from tests.ingest.export_fixtures import save, stream
 from tests.support import QUICK_TRAINING, SMALL_SERVICE, project_from, rows
 
 FLOOR = 7

@@ -15,7 +15,7 @@ import pyarrow.csv as arrow_csv
 from earspan.errors import EarspanError
 from earspan.sources import limits
 from earspan.sources.reader import Batches
-from earspan.sources.streams import codec_of, head, open_bytes, wrong_encoding
+from earspan.sources.streams import InShortBlocks, codec_of, head, open_bytes, wrong_encoding
 from earspan.sources.tables.columns import as_lists
 from earspan.sources.tables.texts import all_of, may_hold
 
@@ -85,14 +85,13 @@ class DelimitedFile:
             odd.append(row)
             return "skip"
 
-        block_bytes = min(limits.BLOCK_BYTES, limits.LINE_BYTES)
         try:
             with open_bytes(self.file) as stream:
                 yield from arrow_csv.open_csv(
-                    stream,
+                    InShortBlocks(stream),
                     arrow_csv.ReadOptions(
                         use_threads=False,  # threads would lose the row numbers
-                        block_size=block_bytes,
+                        block_size=limits.LINE_BYTES,
                         skip_rows=self._header_row,
                         column_names=self._fields,
                         encoding=codec_of(self.file, self.encoding).removesuffix("-sig"),

@@ -14,6 +14,7 @@ from earspan.project import Project
 from earspan.scaffold import init_project
 from earspan.store import publish
 from earspan.store.working import make_ready
+from tests.store.searching import decoded
 from tests.support import (
     build,
     change_setting,
@@ -24,7 +25,6 @@ from tests.support import (
     simulated_project,
     value,
 )
-from tests.upkeep.searching import decoded
 
 GONE = "zq-Forget-Me-7731"
 FILES = {

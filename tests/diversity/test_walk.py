@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from earspan.measures.hill import profile_orders
-from tests.measures.graphs import (
+from tests.diversity.graphs import (
     obvious_profiles,
     obvious_walks,
     random_graph,

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from earspan import EarspanError
-from tests.sources.export_fixtures import START, account_row, outcomes, plays, save, stream
+from tests.ingest.export_fixtures import START, account_row, outcomes, plays, save, stream
 from tests.support import inspected, shared, staged
 
 

@@ -6,7 +6,7 @@ from earspan import EarspanError
 from earspan.settings import Settings
 from earspan.settings.file import from_assignments
 from earspan.sources.readers import lastfm
-from tests.sources.export_fixtures import START, outcomes, plays, save
+from tests.ingest.export_fixtures import START, outcomes, plays, save
 from tests.support import inspected, shared, staged
 
 GHAN_HEADER = "uts,utc_time,artist,artist_mbid,album,album_mbid,track,track_mbid\n"

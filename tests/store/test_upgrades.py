@@ -13,9 +13,9 @@ from earspan.orchestration.instance import open_instance
 from earspan.project import Project
 from earspan.settings import FORMAT_VERSION
 from earspan.store.format_version import DATABASE_FORMAT
+from tests.orchestration.serving import free_port
+from tests.store.searching import decoded
 from tests.support import CHECKOUT, build, change_setting, contents, project_from, rows, value
-from tests.upkeep.searching import decoded
-from tests.upkeep.serving import free_port
 
 STORED = sorted(Path(__file__).with_name("stored").glob("*.tar.xz"))
 every_release = pytest.mark.parametrize(

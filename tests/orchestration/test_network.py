@@ -8,8 +8,8 @@ import subprocess
 
 import pytest
 
+from tests.orchestration.serving import command_for, launch, serving
 from tests.support import rows, unavailable
-from tests.upkeep.serving import command_for, launch, serving
 
 ADDRESS = re.compile(r'sin6?_port=htons\((\d+)\), .*?inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"')
 NAME_SERVER = 53

@@ -8,7 +8,7 @@ from earspan.measures.crowd import Crowd
 from earspan.measures.narrowness import narrowness, without_taste
 from earspan.measures.null_models import same_object, with_null_models
 from earspan.measures.taste import Taste
-from tests.measures.graphs import (
+from tests.diversity.graphs import (
     by_row,
     log_of,
     random_graph,

@@ -14,7 +14,7 @@ from earspan.measures.experiment_breadth import user_breadth
 from earspan.measures.experiments import in_order, lost_users, sample_ratio_p
 from earspan.measures.lift import Arm, Means, adjusted_means, thinning_weights
 from earspan.measures.space import Space
-from tests.measures.graphs import log_of, sparse
+from tests.diversity.graphs import log_of, sparse
 
 
 def arm(values, before=np.nan):

@@ -16,7 +16,7 @@ from earspan.measures.doubts import coverage_could_explain
 from earspan.measures.log import UNDATED, Periods, scrambled
 from earspan.measures.pair_sums import Blocks, Vectors
 from earspan.measures.space import Space
-from tests.measures.graphs import by_row, log_of, obvious_hill, random_graph, sparse
+from tests.diversity.graphs import by_row, log_of, obvious_hill, random_graph, sparse
 
 CHANNELS = Contrast("channel", "organic", "programmed", frozenset([0]), frozenset([1]))
 

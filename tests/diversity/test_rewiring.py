@@ -3,7 +3,7 @@ import pytest
 
 from earspan.measures.hill import profile_orders
 from earspan.measures.rewiring import Calibration, Rewiring
-from tests.measures.graphs import (
+from tests.diversity.graphs import (
     obvious_profiles,
     obvious_walks,
     random_graph,

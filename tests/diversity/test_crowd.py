@@ -7,7 +7,7 @@ import pytest
 from earspan.measures.crowd import GROUPS, Crowd
 from earspan.measures.group_sums import MOST_DENSE_COLUMNS, PIECES_AT_A_TIME
 from earspan.measures.pair_sums import Vectors
-from tests.measures.graphs import sparse
+from tests.diversity.graphs import sparse
 
 
 @pytest.mark.parametrize("tags", [7, MOST_DENSE_COLUMNS + 1])

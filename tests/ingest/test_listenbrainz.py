@@ -5,7 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from earspan import EarspanError
-from tests.sources.export_fixtures import START, lines, listen, outcomes, plays, save, save_zip
+from tests.ingest.export_fixtures import START, lines, listen, outcomes, plays, save, save_zip
 from tests.support import inspected, shared
 
 

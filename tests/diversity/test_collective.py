@@ -9,7 +9,7 @@ from earspan.measures.collective_ratios import matched_slices
 from earspan.measures.hill import profile_orders
 from earspan.measures.log import Windows
 from earspan.measures.slices import Slice
-from tests.measures.graphs import log_of, walk_over
+from tests.diversity.graphs import log_of, walk_over
 
 ORDERS = profile_orders([0.5, 3])
 WALK = walk_over(np.eye(12))

@@ -20,8 +20,8 @@ from earspan.orchestration import together
 from earspan.orchestration.erasing import erase_users
 from earspan.orchestration.instance import dagster_home, open_instance, prepared_home
 from earspan.project import Project
+from tests.orchestration.serving import ask, free_port, launch, serving
 from tests.support import CHECKOUT, project_from, quiet, rows, unavailable
-from tests.upkeep.serving import ask, free_port, launch, serving
 
 EVENTS = "user_id,item_id,played_at\nu,a,2024-01-05\nu,b,2024-02-05\n"
 PASSWORD = "only for this test"

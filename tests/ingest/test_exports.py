@@ -7,7 +7,7 @@ from earspan import EarspanError
 from earspan.scaffold import init_project
 from earspan.settings import Settings, Source
 from earspan.sources.readers import spotify
-from tests.sources.export_fixtures import (
+from tests.ingest.export_fixtures import (
     PRIVATE,
     START,
     account_row,

@@ -7,7 +7,7 @@ from scipy.stats import hypergeom
 from earspan.measures import similarity, size_fair
 from earspan.measures.breadth import tag_measure
 from earspan.measures.space import Space
-from tests.measures.graphs import by_row, log_of, random_graph, sparse, walk_over
+from tests.diversity.graphs import by_row, log_of, random_graph, sparse, walk_over
 
 
 def unit_vectors(rng, count, dimensions, shift=0):

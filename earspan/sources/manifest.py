@@ -1,0 +1,47 @@
+"""What is known of a staged file without opening it."""
+
+import glob
+from collections import Counter
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from earspan.store.database import literal
+from earspan.store.spans import UNDATED_DAY
+
+
+class Outcome(NamedTuple):
+    file: str
+    input: str
+    outcome: str
+    row_count: int
+    first_position: int
+
+
+class Staged(BaseModel):
+    """One part's rows, in the Parquet file `cache`."""
+
+    cache: str
+    input: str
+    borrowed: bool
+    in_ledger: bool
+    rows_read: int
+    notes: dict[str, str]
+    # By the file's own rules, before exclusions and other files have a say.
+    outcomes: list[Outcome]
+    # Of its kept events, in the project's time zone.
+    days: list[date]
+
+
+def sharing_days(staged: list[Staged]) -> list[Staged]:
+    """Only these files can hold each other's plays."""
+    holders = Counter(day for part in staged for day in part.days if day != UNDATED_DAY)
+    return [part for part in staged if any(holders[day] > 1 for day in part.days)]
+
+
+def read_parquet(caches: Iterable[Path]) -> str:
+    paths = ", ".join(literal(glob.escape(str(cache))) for cache in caches)
+    return f"read_parquet([{paths}], hive_partitioning = false)"
