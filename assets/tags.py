@@ -87,7 +87,9 @@ def _whatever_is_played(build: Build) -> str:
 )
 def item_tags(build: Build) -> None:
     wanted = "SELECT item_id FROM earspan_store.items WHERE plays > 0"
-    if build.changed == {"interactions"}:  # the tags of the items that are there still hold
+    if build.changed == frozenset(
+        {"interactions"}
+    ):  # the tags of the items that are there still hold
         build.db.execute(f"DELETE FROM item_tags WHERE item_id NOT IN ({wanted})")
         wanted += " EXCEPT SELECT item_id FROM item_tags"
     else:

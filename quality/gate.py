@@ -57,7 +57,12 @@ def store(db: Connection, results: Sequence[Result], run_id: str) -> None:
     of_run = {"run_id": run_id, "checked_at": datetime.now(UTC)}
     rows = [vars(result) | of_run for result in results]
     writing.append_records(db, CHECK_RESULTS, rows)
-    if kept := [row | {"offender": json.loads(one)} for row in rows for one in row["offenders"]]:
+    kept = [
+        row | {"offender": json.loads(offender)}
+        for row, result in zip(rows, results, strict=True)
+        for offender in result.offenders
+    ]
+    if kept:
         writing.append_records(db, CHECK_FAILURES, kept)
 
 

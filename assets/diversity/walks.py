@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from operator import add
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -116,7 +117,8 @@ def _measure(
     users, plays = shard.plays(len(walk.tagged))
     walked = measure_listeners(plays, walk, space, orders)
     if for_null_models:
-        walked.users.update(same=same_object(plays, walk), reached=plays @ walk.pooled_audiences)
+        reached = np.asarray(plays @ walk.pooled_audiences)
+        walked.users.update(same=same_object(plays, walk), reached=reached)
     return users, walked
 
 
@@ -132,7 +134,7 @@ def _keep_pool(build: Build, listening: Listening, parts: list[Walked]) -> None:
     _pool(build, listening).write(pd.DataFrame(levels))
 
 
-def _append(build: Build, slicing: Slicing, found: Measured, **label: object) -> None:
+def _append(build: Build, slicing: Slicing, found: Measured, **label: Any) -> None:
     build.append(slicing.users, build.events.named(found.users).assign(**label))
     build.append(slicing.tags, found.tags.join(tag_keys(build)).assign(**label))
 

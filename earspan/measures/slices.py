@@ -1,7 +1,7 @@
 """Naming a period and channel of the listening."""
 
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 CHANNELS = ("organic", "programmed")
 MONTHS_IN = {"year": 12, "month": 1}
@@ -13,7 +13,7 @@ class Slice(NamedTuple):
     start: int = 0
     channel: str = "all"
 
-    def labels(self) -> dict[str, object]:
+    def labels(self) -> dict[str, Any]:
         began = first_day(self.start) if self.grain in MONTHS_IN else None
         return {"grain": self.grain, "first_day": began, "channel": self.channel}
 

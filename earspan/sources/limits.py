@@ -26,9 +26,9 @@ class UnpackingBudget:
             )
 
 
-def line_too_long(file: Path, limit: int) -> EarspanError:
+def line_too_long(file: Path) -> EarspanError:
     return EarspanError(
-        f"{file} has a row longer than {limit >> 20} MB. Look for a quote that is never "
+        f"{file} has a row longer than {LINE_BYTES >> 20} MB. Look for a quote that is never "
         "closed, or for missing line ends."
     )
 

@@ -108,7 +108,7 @@ def numbered_lines(file: Path, encoding: str = UNICODE) -> Iterator[tuple[int, s
     with open_text(file, encoding) as text:
         for number, line in enumerate(iter(lambda: text.readline(limits.LINE_BYTES), ""), 1):
             if len(line) == limits.LINE_BYTES:
-                raise limits.line_too_long(file, limits.LINE_BYTES)
+                raise limits.line_too_long(file)
             if line.strip():
                 yield number, line.rstrip("\n").removeprefix("\ufeff")
 

@@ -120,7 +120,7 @@ class Events:
             per_user[user[starts[:-1]]] += np.diff(starts)
             heard[rows["item"]] = True
             plays += np.bincount(rows["item"], rows["plays"], len(plays))
-            dated_streams += np.count_nonzero((rows["plays"] > 0) & (rows["day"] != UNDATED))
+            dated_streams += int(np.sum((rows["plays"] > 0) & (rows["day"] != UNDATED)))
             self._rows_written += len(user)
         users = np.flatnonzero(per_user)
         starts = np.append(0, per_user[users].cumsum())

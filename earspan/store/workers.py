@@ -32,4 +32,4 @@ class Workers:
         """Each function on its argument, in order. Both must be picklable."""
         if self.address:
             return cluster.map_tasks(self.address, tasks, self.shared)
-        return on_threads((partial(*task) for task in tasks), self.threads)
+        return on_threads((partial(work, argument) for work, argument in tasks), self.threads)

@@ -85,7 +85,9 @@ def test_the_sensor_refreshes_the_partitions_that_files_touch(nightly, cli):
     assert (status, "Users: 2" in output, "Nothing has changed" in errors) == (0, True, True)
     assert (nightly / "warehouse.duckdb").stat().st_mtime_ns == warehouse.st_mtime_ns
     assert daemon.instance.get_runs_count() == runs
-    script = "import sys; from earspan.cli import main; from earspan.orchestration import settled; print(*sys.modules)"
+    script = (
+        "import sys; import earspan.cli.main, earspan.orchestration.up_to_date; print(*sys.modules)"
+    )
     assert (
         "dagster" not in subprocess.check_output([sys.executable, "-c", script], text=True).split()
     )

@@ -111,7 +111,7 @@ class DelimitedFile:
             if re.search("Empty CSV|Could not skip", str(error)):  # nothing below the header
                 return
             if "straddl" in str(error):
-                raise limits.line_too_long(self.file, block_bytes) from None
+                raise limits.line_too_long(self.file) from None
             raise wrong_encoding(self.file, self.encoding) from None
 
     def _odd_rows(self, rows: "list[arrow_csv.InvalidRow]") -> pa.Table:
