@@ -44,10 +44,10 @@ def _files_by_day(build: Build) -> dict[date, object]:
     by_day = defaultdict(list)
     for part in build.staging.parts(["events"]):
         for day in part.days:
-            by_day[day].append(part.cache)
+            by_day[day].append(part.digest)
     items = build.staging.parts(["items"]) if build.settings.exclude.artists else []
-    common = interactions.version(build.values), [part.cache for part in items]
-    return {day: (common, sorted(caches)) for day, caches in by_day.items()}
+    common = interactions.version(build.values), [part.digest for part in items]
+    return {day: (common, digests) for day, digests in by_day.items()}
 
 
 @asset(

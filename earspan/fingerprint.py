@@ -16,6 +16,11 @@ def fingerprint(*values: object) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:20]
 
 
+def file_fingerprint(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()[:20]
+
+
 @cache
 def code_fingerprint() -> str:
     """Changes with any file of the package that a run may read."""
@@ -41,4 +46,4 @@ def reading_fingerprint() -> str:
 
 
 def _of_files(files: Iterable[Path]) -> str:
-    return fingerprint([hashlib.sha256(file.read_bytes()).hexdigest() for file in sorted(files)])
+    return fingerprint([*map(file_fingerprint, sorted(files))])

@@ -85,7 +85,9 @@ def mark_tables_behind(assets: Iterable[Asset], build: Build) -> set[str]:
 
 
 def _recipe(asset: Asset, build: Build, span: Span, read: Mapping[str, str]) -> str:
-    parts = [(part.cache, part.notes) for part in build.staging.parts(asset.inputs)]
+    parts = [
+        part.model_dump(exclude={"cache", "days"}) for part in build.staging.parts(asset.inputs)
+    ]
     return fingerprint(asset.version(build.values), parts, span, read)
 
 

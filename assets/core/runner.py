@@ -135,10 +135,8 @@ def _as_written(table: Table, build: Build, recipes: Mapping[date, str], run_id:
 def _confirm(asset: Asset, build: Build) -> None:
     """A skipped asset's tables are what it would write now, so they take today's lineage."""
     rows = [build.status[name] for name in asset.names]
-    if (
-        not (asset.in_fit and asset.triggers)
-        and (confirmed := with_lineage(rows, asset, build)) != rows
-    ):
+    keeps_that_of_the_fit = asset.in_fit and asset.triggers and rows[0].tables_read
+    if not keeps_that_of_the_fit and (confirmed := with_lineage(rows, asset, build)) != rows:
         with transaction(build.db):
             status.write(build.db, confirmed)
         build.status.update((row.table_name, row) for row in confirmed)

@@ -25,6 +25,8 @@ class Staged(BaseModel):
     """One part's rows, in the Parquet file `cache`."""
 
     cache: str
+    # Of those rows, so that a file that was only moved or touched is not loaded again.
+    digest: str
     input: str
     borrowed: bool
     in_ledger: bool

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from earspan.files import replacing
+from earspan.fingerprint import file_fingerprint
 from earspan.project import Progress
 from earspan.settings import Settings
 from earspan.sources.cleaning import Cleaner
@@ -72,6 +73,7 @@ class Job:
             days = found("days") if part.input == "events" else []
             staged = Staged(
                 cache=self.cache.name,
+                digest=file_fingerprint(self.cache),
                 input=part.input,
                 borrowed=part.source.borrow,
                 in_ledger=part.in_ledger,

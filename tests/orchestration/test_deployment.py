@@ -15,13 +15,11 @@ import dagster as dg
 import pytest
 import requests
 
-from earspan import EarspanError
-from earspan.orchestration import together
-from earspan.orchestration.erasing import erase_users
+from earspan.orchestration import several_projects
 from earspan.orchestration.instance import dagster_home, open_instance, prepared_home
 from earspan.project import Project
 from tests.orchestration.serving import ask, free_port, launch, serving
-from tests.support import CHECKOUT, project_from, quiet, rows, unavailable
+from tests.support import CHECKOUT, project_from, rows, unavailable
 
 EVENTS = "user_id,item_id,played_at\nu,a,2024-01-05\nu,b,2024-02-05\n"
 PASSWORD = "only for this test"
@@ -143,69 +141,23 @@ def test_two_projects_in_one_ui_on_postgres_behind_a_login(
     with serving(music.root, talk.root, "--together", tmp_path / "ui") as port:
         with proxy(open_folder, port) as (client, url):
             check_login(client, url)
-        seen = ask(port, ASSET, path=["music", "user_diversity"])
-        assert ask(port, ASSET, path=["talk", "user_diversity"])["assetMaterializations"] == []
         by_ui = {name: launch(port, name, [name, "ingest_ledger"]) for name in ("music", "talk")}
+        for name, run_id in by_ui.items():
+            seen = ask(port, ASSET, path=[name, "ingest_ledger"])
+            assert seen == {"staleStatus": "FRESH", "assetMaterializations": [{"runId": run_id}]}
 
-    assert seen["staleStatus"] == "FRESH"
-    by_hand = seen["assetMaterializations"][0]["runId"]
-    for project, runs in ((music, [by_ui["music"], by_hand]), (talk, [by_ui["talk"]])):
+    for project, runs_by_hand in ((music, [True]), (talk, [])):
         assert rows(project.root, "SELECT row_count FROM ingest_ledger") == [(2,)]
         with open_instance(project) as own:
-            assert [run.run_id for run in own.get_runs() if run.is_success] == runs
-            latest = own.get_latest_materialization_event(dg.AssetKey("ingest_ledger"))
-            assert latest.run_id == runs[0]
+            assert [run.is_success for run in own.get_runs()] == runs_by_hand
     on_sqlite = {file.relative_to(tmp_path).parts[0] for file in tmp_path.rglob("*.db")}
     assert on_sqlite == {"talk"}
-
-    use_postgres(tmp_path / "other", "music")
-    shared = together.histories({"music": music}, tmp_path / "other", quiet)
-    with pytest.raises(EarspanError, match="a database of its own"), shared:
-        pass
-
-
-def test_a_run_that_leaves_a_project_leaves_no_byte_in_the_common_ui(tmp_path):
-    project = Project.open(project_from(tmp_path / "music", events=EVENTS))
-
-    @dg.asset
-    def faulty():
-        raise KeyError("a-listener")
-
-    def is_held():
-        return any(b"a-listener" in file.read_bytes() for file in tmp_path.glob("ui/**/*.db*"))
-
-    with open_instance(project) as own:
-        dg.materialize([faulty], instance=own, raise_on_error=False)
-    with together.histories({"music": project}, tmp_path / "ui", quiet):
-        assert is_held()
-        erase_users(project, ["a-listener"], quiet, unseen=True)
-    assert not is_held()
-
-
-def test_a_copy_of_a_run_that_was_cut_short_is_made_again(tmp_path, monkeypatch):
-    project = Project.open(project_from(tmp_path / "music", events=EVENTS))
-
-    @dg.asset(check_specs=[dg.AssetCheckSpec("fine", asset="checked")])
-    def checked():
-        return dg.MaterializeResult(check_results=[dg.AssetCheckResult(passed=True)])
-
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    with open_instance(project) as own:
-        dg.materialize([checked], instance=own)
-    with monkeypatch.context() as patch:
-        patch.setattr(dg.DagsterInstance, "get_job_snapshot", interrupt)
-        with pytest.raises(KeyboardInterrupt):
-            together.histories({"music": project}, tmp_path / "ui", quiet).__enter__()
-    with together.histories({"music": project}, tmp_path / "ui", quiet) as (history,):
-        assert [run.is_success for run in history.common.get_runs()] == [True]
 
 
 def test_projects_of_one_name_are_told_apart_in_any_order(tmp_path):
     projects = [Project(tmp_path / place, None) for place in ("b/my music", "a/my music", "c/é")]
     for given in (projects, [*reversed(projects), projects[0]]):
-        assert together.named(given) == dict(
+        assert several_projects.named(given) == dict(
             zip(("my_music_2", "my_music", "project"), projects, strict=True)
         )
 

@@ -2,28 +2,37 @@
 
 import pytest
 
-from earspan.orchestration import day_range
-from earspan.project import Project
 from earspan.sources import inspection, staged_views
 from earspan.sql import files
-from earspan.store.database import literal, new_session, scalar
-from tests.support import project_from, quiet
+from earspan.store.database import literal, new_session, one_row
+from earspan.store.memory import Budget
+from tests.support import opened, project_from, quiet
+
+LIMITS = "SELECT current_setting('memory_limit'), current_setting('threads')"
 
 
-@pytest.mark.parametrize("module", [day_range, inspection])
-def test_duckdb_gets_half(tmp_path, monkeypatch, module):
+def test_a_run_and_an_inspection_give_duckdb_its_share(tmp_path, monkeypatch):
     events = "user_id,item_id,played_at\nu,a,2024-01-05\n"
-    project = Project.open(project_from(tmp_path, "memory_limit=512MiB", events=events))
-    limits = []
+    with opened(project_from(tmp_path, "memory_limit=500MiB", events=events)) as context:
+        limits = [one_row(context.db, LIMITS)]
 
     def expose(db, *arguments):
-        limits.append(scalar(db, "SELECT current_setting('memory_limit')"))
+        limits.append(one_row(db, LIMITS))
         staged_views.expose(db, *arguments)
 
-    monkeypatch.setattr(module, "expose", expose)
-    day_range.refresh_days(project, quiet)
-    inspection.inspect([str(tmp_path / "input")], project.settings, quiet)
-    assert limits == ["256.0 MiB"]
+    monkeypatch.setattr(inspection, "expose", expose)
+    inspection.inspect([str(tmp_path / "input")], context.settings, quiet)
+    assert limits == [("150.0 MiB", 1)] * 2
+
+
+@pytest.mark.parametrize(
+    ("limit", "threads"), [("1GB", (2, 1)), ("4GB", (9, 7)), ("1TB", (64, 64))]
+)
+def test_a_machine_with_many_cores_uses_only_those_that_the_memory_allows(
+    monkeypatch, limit, threads
+):
+    monkeypatch.setattr("os.cpu_count", lambda: 64)
+    assert Budget.of(limit)[1:] == threads
 
 
 def test_files_of_the_same_hours_are_compared_in_less_memory_than_their_plays_take(tmp_path):

@@ -5,15 +5,12 @@ import sys
 
 import dagster as dg
 import pytest
-from dagster._core.definitions.data_version import CachingStaleStatusResolver, StaleStatus
-from dagster._core.loader import LoadingContextForTest
 
-from earspan.orchestration.day_range import known_days
-from earspan.orchestration.definitions import MAIN_JOB, definitions
-from earspan.orchestration.instance import open_instance
-from earspan.orchestration.settled import is_settled
+from earspan.orchestration.resources import MAIN_JOB
+from earspan.orchestration.up_to_date import is_up_to_date
 from earspan.project import Project
 from earspan.sources import arrivals
+from tests.orchestration.dagster_view import DagsterView, reported
 from tests.support import build, change_setting, project_from, rows, write_files
 
 HEADER = "user_id,item_id,played_at\n"
@@ -25,7 +22,7 @@ BY_MONTH = "SELECT month(played_on), count(*) FROM interactions GROUP BY 1 ORDER
 def _impatient(monkeypatch):
     monkeypatch.setattr(arrivals, "QUIET_SECONDS", 0)
     monkeypatch.setattr(arrivals, "SECONDS_TO_WAIT", 0.3)
-    monkeypatch.setattr("earspan.orchestration.session.UNATTENDED_SECONDS_TO_WAIT", 0.3)
+    monkeypatch.setattr("earspan.orchestration.resources.UNATTENDED_SECONDS_TO_WAIT", 0.3)
 
 
 @pytest.fixture
@@ -33,50 +30,16 @@ def nightly(tmp_path):
     return project_from(tmp_path, "refresh.by=sensor", "refresh.quiet_seconds=0", **NIGHTS)
 
 
-class Daemon:
-    """Ticks the sensor and carries out what it asks for, as Dagster's daemon does."""
-
-    def __init__(self, folder):
-        self.folder, self.cursor = folder, None
-        self.reload()
-        self.instance = open_instance(Project.open(folder))
-
-    def reload(self):
-        project = Project.open(self.folder)
-        self.defs = definitions(project, known_days(project))
-
-    def tick(self):
-        context = dg.build_sensor_context(
-            self.instance, self.cursor, definitions=self.defs, sensor_name="new_data"
-        )
-        tick = self.defs.resolve_sensor_def("new_data").evaluate_tick(context)
-        self.cursor = tick.cursor
-        return tick.run_requests[0] if tick.run_requests else tick.skip_message
-
-    def refresh(self):
-        """The partitions that the run reported."""
-        job = self.defs.resolve_job_def(MAIN_JOB)
-        result = job.execute_in_process(instance=self.instance, tags=self.tick().tags)
-        return {event.partition for event in result.get_asset_materialization_events()} - {None}
-
-    def stale(self):
-        self.reload()
-        graph, loading = self.defs.resolve_asset_graph(), LoadingContextForTest(self.instance)
-        resolver = CachingStaleStatusResolver(self.instance, graph, loading)
-        keys = graph.get_all_asset_keys()
-        return {key.path[0] for key in keys if resolver.get_status(key) == StaleStatus.STALE}
-
-
 @pytest.mark.slow
 def test_the_sensor_refreshes_the_partitions_that_files_touch(nightly, cli):
-    daemon = Daemon(nightly)
-    assert daemon.refresh() == {"2024-01-01", "2024-02-01", "2024-03-01"}
+    daemon = DagsterView(nightly)
+    assert reported(daemon.refresh()) == {"2024-01-01", "2024-02-01", "2024-03-01"}
     assert daemon.tick() == "Nothing has changed since the last run."
 
     # A new month with a late event, and a file withdrawn. The definitions know no May.
     write_files(nightly / "input", **{"events-4": f"{HEADER}u,c,2024-05-01\nu,c,2024-01-31\n"})
     (nightly / "input/events-3.csv").unlink()
-    assert daemon.refresh() == {"2024-01-01", "2024-03-01", "2024-04-01", "2024-05-01"}
+    assert reported(daemon.refresh()) == {"2024-01-01", "2024-03-01", "2024-05-01"}
     assert rows(nightly, BY_MONTH) == [(1, 3), (2, 2), (5, 1)]
     assert daemon.stale() == set()
 
@@ -94,7 +57,7 @@ def test_the_sensor_refreshes_the_partitions_that_files_touch(nightly, cli):
 
     # Dagster and the warehouse agree on what a setting leaves behind.
     change_setting(nightly, "head_share = 0.2", "head_share = 0.5")
-    assert not is_settled(Project.open(nightly))
+    assert not is_up_to_date(Project.open(nightly))
     build(nightly, only=["playlists"])
     behind = {
         name
@@ -103,12 +66,12 @@ def test_the_sensor_refreshes_the_partitions_that_files_touch(nightly, cli):
     assert "exposure" in daemon.stale() <= behind
     change_setting(nightly, "head_share = 0.5", "head_share = 0.2")
     assert daemon.stale() == set()
-    assert not is_settled(Project.open(nightly))  # the warehouse has been replaced since
+    assert not is_up_to_date(Project.open(nightly))  # the warehouse has been replaced since
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who has a file open")
 def test_a_file_that_is_open_for_writing_is_not_read(nightly, cli):
-    daemon = Daemon(nightly)
+    daemon = DagsterView(nightly)
     with (nightly / "input/events-4.csv").open("w") as file:
         file.write(f"{HEADER}u,a,2024-04-0")
         file.flush()
@@ -122,7 +85,7 @@ def test_a_file_that_is_open_for_writing_is_not_read(nightly, cli):
 
 
 def test_the_sensor_waits_for_quiet_and_gives_up_on_files_that_keep_failing(nightly):
-    daemon = Daemon(nightly)
+    daemon = DagsterView(nightly)
     change_setting(nightly, "quiet_seconds = 0", "quiet_seconds = 60")
     assert "may still be being written" in daemon.tick()
     change_setting(nightly, "quiet_seconds = 60", "quiet_seconds = 0")
@@ -134,7 +97,7 @@ def test_the_sensor_waits_for_quiet_and_gives_up_on_files_that_keep_failing(nigh
 
 
 def test_a_run_killed_as_it_starts_does_not_stop_the_sensor_for_ever(nightly, monkeypatch):
-    daemon = Daemon(nightly)
+    daemon = DagsterView(nightly)
     tags = {**daemon.tick().tags, "dagster/sensor_name": "new_data"}
     run = daemon.instance.add_run(
         dg.DagsterRun(MAIN_JOB, tags=tags, status=dg.DagsterRunStatus.STARTING)
@@ -149,7 +112,7 @@ def test_a_run_killed_as_it_starts_does_not_stop_the_sensor_for_ever(nightly, mo
 
 def test_the_settings_choose_between_sensor_and_schedule(nightly, cli):
     def running():
-        defs = Daemon(nightly).defs
+        defs = DagsterView(nightly).defs
         return {
             d.name for d in (*defs.sensors, *defs.schedules) if d.default_status.name == "RUNNING"
         }

@@ -11,12 +11,12 @@ from datetime import date, timedelta
 import dagster as dg
 import pytest
 
-from earspan.assets.step import Window
-from earspan.orchestration.day_range import known_days
-from earspan.orchestration.definitions import definitions
+from earspan import definitions
+from earspan.assets.registry import TABLES
 from earspan.orchestration.instance import dagster_home
-from earspan.orchestration.partitions import Partitions
+from earspan.orchestration.partitions import Partitions, known_partitions
 from earspan.project import Project
+from earspan.store.spans import EVERYTHING, Span
 from tests.support import CHECKOUT, build, contents, earspan, project_from, rows, shared, value
 
 
@@ -24,9 +24,9 @@ def history(folder):
     return dg.DagsterInstance.from_config(str(dagster_home(Project.open(folder))))
 
 
-def defs_of(folder):
-    project = Project.open(folder)
-    return definitions(project, known_days(project))
+def known_days(folder):
+    partitions = known_partitions(Project.open(folder))
+    return partitions.first_day, partitions.last_day
 
 
 @pytest.mark.slow
@@ -90,7 +90,7 @@ def failed_checks(events):
 def test_daily_partitions_follow_the_data(tmp_path, cli):
     events = "user_id,item_id,played_at\nu,a,2024-02-27\nu,a,2024-02-28\n"
     folder = project_from(tmp_path, "partitions=daily", events=events)
-    assert known_days(Project.open(folder)) == (date(2024, 2, 27), date(2024, 2, 28))
+    assert known_days(folder) == (date(2024, 2, 27), date(2024, 2, 28))
     (folder / "input/events.csv").write_text(events + "u,a,2024-02-29 23:59:59\nu,a,2024-03-01\n")
     assert "No partition touches" in cli("run", folder, "--from", "2024-03-02")[2]
     assert cli("run", folder, "--from", "2024-02-28", "--to", "2024-02-29")[0] == 0
@@ -100,9 +100,9 @@ def test_daily_partitions_follow_the_data(tmp_path, cli):
     assert loaded == {"2024-02-28", "2024-02-29"}
 
 
-@pytest.mark.parametrize("monthly", [True, False])
-def test_the_open_period_and_later_ones_have_partitions(monthly):
-    partitions = Partitions(date.today(), date.today() + timedelta(days=400), monthly)
+@pytest.mark.parametrize("grain", ["month", "day"])
+def test_the_open_period_and_later_ones_have_partitions(grain):
+    partitions = Partitions(date.today(), date.today() + timedelta(days=400), grain)
     keys = partitions.definition().get_partition_keys()
     assert (keys[0], keys[-1]) == (
         partitions.key(partitions.first_day),
@@ -111,18 +111,17 @@ def test_the_open_period_and_later_ones_have_partitions(monthly):
 
 
 def test_the_outermost_partitions_take_data_beyond_the_range():
-    partitions = Partitions(date(2024, 1, 1), date(2024, 3, 31), monthly=True)
-    assert partitions.window("2024-02-01", "2024-02-01") == Window(
-        date(2024, 2, 1), date(2024, 2, 29)
-    )
-    assert partitions.window("2024-01-01", "2024-03-01") == Window()
+    partitions = Partitions(date(2024, 1, 1), date(2024, 3, 31), "month")
+    assert partitions.window("2024-02-01", "2024-02-01") == Span.of("month", date(2024, 2, 1))
+    assert partitions.window("2024-01-01", "2024-03-01") == EVERYTHING
 
 
 def test_one_asset_publishes_with_its_figures(service):
-    job = defs_of(service).resolve_implicit_global_asset_job_def()
-    (service / "warehouse.duckdb").unlink()
+    job = definitions(service).resolve_implicit_global_asset_job_def()
+    before = (service / "warehouse.duckdb").stat().st_ino
     result = job.execute_in_process(asset_selection=[dg.AssetKey("tag_diversity")])
-    (event,) = result.get_asset_materialization_events()
+    assert (service / "warehouse.duckdb").stat().st_ino != before
+    event = result.get_asset_materialization_events()[0]
     figures = {key: entry.value for key, entry in event.materialization.metadata.items()}
     assert figures["dagster/row_count"] == value(service, "SELECT count(*) FROM tag_diversity")
     assert figures["data"] == "simulated"
@@ -131,22 +130,22 @@ def test_one_asset_publishes_with_its_figures(service):
 
 def test_an_asset_without_its_inputs_says_what_to_launch(tmp_path):
     folder = project_from(tmp_path, events="user_id,item_id\nu,a\n")
-    job = defs_of(folder).resolve_implicit_global_asset_job_def()
+    job = definitions(folder).resolve_implicit_global_asset_job_def()
     with pytest.raises(dg.Failure, match="contexts needs interactions"):
         job.execute_in_process(asset_selection=[dg.AssetKey("contexts")])
 
 
-def test_the_asset_graph_is_described_and_in_order(built_service):
-    defs = defs_of(built_service)
+def test_the_asset_graph_is_described_and_partitioned(built_service):
+    defs = definitions(built_service)
     dg.Definitions.validate_loadable(defs)
-    specs = [spec for asset in defs.assets for spec in asset.specs]
-    known = set()
-    for spec in specs:
-        assert spec.description.startswith("Simulated data. One row per")
-        assert spec.metadata["dagster/column_schema"].columns
-        assert {dependency.asset_key for dependency in spec.deps} <= known, spec.key
-        known.add(spec.key)
-    assert [spec.key.path for spec in specs if spec.partitions_def] == [["interactions"]]
+    specs = {spec.key.path[0]: spec for spec in defs.resolve_all_asset_specs()}
+    for name in TABLES:
+        assert specs[name].description.startswith("Simulated data. One row per")
+        assert specs[name].metadata["dagster/column_schema"].columns
+    assert {dependency.asset_key.path[0] for dependency in specs["warehouse"].deps} == {*TABLES}
+    monthly = {name for name, table in TABLES.items() if "month" in table.key}
+    assert "user_month_diversity" in monthly
+    assert {name for name in specs if specs[name].partitions_def} == {"interactions", *monthly}
 
 
 def test_the_workspace_loads_before_the_demo_has_run(tmp_path):
@@ -162,4 +161,4 @@ def test_the_workspace_loads_before_the_demo_has_run(tmp_path):
     shutil.copy(CHECKOUT / "dagster.yaml", tmp_path)
     environment = os.environ | {"EARSPAN_PROJECT": "", "DAGSTER_HOME": str(tmp_path)}
     subprocess.run(command, cwd=tmp_path, env=environment, check=True)
-    assert known_days(Project.open(tmp_path / "demo")) == (date(2023, 1, 1), date(2025, 12, 31))
+    assert known_days(tmp_path / "demo") == (date(2023, 1, 1), date(2025, 12, 31))

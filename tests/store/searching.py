@@ -17,7 +17,8 @@ def decoded(file):
     elif content[8:12] == b"DUCK":
         with duckdb.connect() as db:
             db.execute(f"ATTACH '{file}' AS stored (READ_ONLY)")
-            for (table,) in db.sql("SELECT table_name FROM duckdb_tables()").fetchall():
+            tables = "SELECT schema_name || '.' || table_name FROM duckdb_tables()"
+            for (table,) in db.sql(tables).fetchall():
                 yield str(db.sql(f"SELECT t::VARCHAR FROM stored.{table} t").fetchall()).encode()
     elif content.startswith(b"SQLite") and file.name == "runs.db":
         with closing(sqlite3.connect(file)) as db:

@@ -4,18 +4,18 @@ import os
 import random
 import shutil
 from collections import Counter
-from datetime import date
+from datetime import date, timedelta
 
 import pandas as pd
 import pytest
 
 from earspan import EarspanError
-from earspan.assets.registry import STEPS
-from earspan.assets.step import Window
+from earspan.assets.registry import ASSETS
 from earspan.scaffold import init_project
 from earspan.sources.simulation.files import write_simulation
 from earspan.sources.simulation.service import Service
 from earspan.store.database import attach, new_session
+from earspan.store.spans import EVERYTHING, Span
 from tests.support import QUICK_TRAINING, build, contents, rows, value
 
 THE_FIT = (
@@ -27,6 +27,7 @@ THE_FIT = (
     "space_agreement",
 )
 BY_DAY = "SELECT played_on, count(*) FROM interactions GROUP BY ALL"
+NAMES = [asset.name for asset in ASSETS if not asset.optional]
 FILES, MOVES = 12, 14
 HISTORIES = int(os.environ.get("EARSPAN_HISTORIES", "1"))
 
@@ -56,7 +57,7 @@ class History:
         for _ in range(FILES // 2):
             self.add_a_file()
         init_project(folder, [str(folder / "input")], [QUICK_TRAINING])
-        self.run(Window())
+        self.run(EVERYTHING)
 
     def add_a_file(self):
         if self.waiting:
@@ -75,31 +76,28 @@ class History:
 
     def backfill(self):
         days = (date(self.draw.choice((2023, 2024)), self.draw.randint(1, 12), 1) for _ in "ab")
-        self.run(Window(*sorted(days)))
+        first, last = sorted(days)
+        self.run(Span(first, last + timedelta(1)))
 
     def rerun(self):
-        self.run(Window(), refit=self.draw.random() < 0.3)
+        self.run(EVERYTHING, refit=self.draw.random() < 0.3)
 
     def launch_one_asset(self):
-        step = self.draw.choice([s for s in STEPS if not s.optional and not s.is_whole])
         try:
-            build(self.folder, only=[step.name])
+            build(self.folder, only=[self.draw.choice([n for n in NAMES if n != "interactions"])])
         except EarspanError:  # what it needs is missing, behind or of another space
             self.check()
 
     def run(self, window, refit=False):
         """Up to a few tables at random, so that the others are left at all ages."""
-        wanted = [step.name for step in self.draw.sample([s for s in STEPS if not s.optional], 2)]
+        wanted = self.draw.sample(NAMES, 2)
         build(self.folder, window=window, refit=refit, up_to=["user_month_diversity", *wanted])
-
-        def inside(day):
-            return (window.first or date.min) <= day <= (window.last or date.max)
 
         in_files = Counter(
             date.fromisoformat(time[:10]) for f in self.present.values() for time in f["played_at"]
         )
-        self.loaded = {day: count for day, count in self.loaded.items() if not inside(day)}
-        self.loaded |= {day: count for day, count in in_files.items() if inside(day)}
+        self.loaded = {day: count for day, count in self.loaded.items() if not window.holds(day)}
+        self.loaded |= {day: count for day, count in in_files.items() if window.holds(day)}
 
     def check(self):
         assert dict(rows(self.folder, BY_DAY)) == self.loaded

@@ -8,13 +8,12 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
 import pytest
 
 from earspan import EarspanError
-from earspan.assets import cluster, graph, shards
+from earspan.store import cluster, listening, workers
 from tests.support import CHECKOUT, build, change_setting, contents, project_from
 
 LOOPBACK = ("--host", "127.0.0.1")  # without it, Dask looks for a route to an outside address
@@ -55,38 +54,38 @@ def use_cluster(folder, address):
 
 
 def start_over(folder):
-    shutil.rmtree(folder / ".earspan/derived")
-    (folder / ".earspan/working.duckdb").unlink()
+    shutil.rmtree(folder / ".earspan")
+    (folder / "warehouse.duckdb").unlink()
 
 
 @pytest.mark.slow
 def test_tables_equal_the_local_runs_also_when_a_worker_is_killed(service, dask, monkeypatch):
-    workers = [dask.worker(), dask.worker()]
-    monkeypatch.setattr(graph, "EVENTS_PER_SHARD", 2500)
+    started = [dask.worker(), dask.worker()]
+    monkeypatch.setattr(listening, "EVENTS_PER_SHARD", 2500)
     start_over(service)
     build(service)
     local = contents(service)
 
     def kill_midway(message):
-        if message.startswith("adjusting for size: shard 1 of") and workers[0].poll() is None:
+        if message.startswith("adjusting for size: shard 1 of") and started[0].poll() is None:
             assert int(message.split()[-1]) > 5
-            workers[0].kill()
+            started[0].kill()
 
     use_cluster(service, dask.address)
-    monkeypatch.setattr(shards.graph, "map_shards", None)  # so nothing can be done here instead
+    monkeypatch.setattr(workers, "on_threads", None)  # so nothing can be done here instead
     monkeypatch.setattr("tests.support.quiet", kill_midway)
     start_over(service)
     build(service)
-    assert [worker.poll() is None for worker in workers] == [False, True]
+    assert [worker.poll() is None for worker in started] == [False, True]
     assert contents(service) == local
-    assert not [*service.glob(".earspan/derived/work-*")]
+    assert not [*service.glob(".earspan/derived/run-*")]
 
 
 @pytest.mark.slow
 def test_a_cluster_that_cannot_do_the_work_says_why(dask, tmp_path, monkeypatch):
     def names():
-        paths = [Path(f"shard{number}") for number in range(20)]
-        return cluster.map_files(dask.address, partial(os.path.basename), paths, tmp_path)
+        tasks = [(os.path.basename, f"shards/shard{number}") for number in range(20)]
+        return cluster.map_tasks(dask.address, tasks, tmp_path)
 
     with monkeypatch.context() as patch:
         patch.setattr(cluster, "SECONDS_WITHOUT_WORKERS", 0.2)
@@ -122,4 +121,4 @@ def test_an_unreachable_cluster_is_a_clear_error(tmp_path, monkeypatch):
 def test_a_missing_extra_is_a_clear_error(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(EarspanError, match=r"earspan\[dask\]"):
-        next(cluster.map_files("tcp://127.0.0.1:1", str, [tmp_path], tmp_path))
+        next(cluster.map_tasks("tcp://127.0.0.1:1", [(str, 1)], tmp_path))

@@ -9,7 +9,7 @@ import pytest
 from earspan import EarspanError, connect
 from earspan.store import publish
 from earspan.store.published_macros import MACROS, SIGNATURE
-from tests.support import build, project_from, rows, value
+from tests.support import build, contents, project_from, rows, value
 
 COUNT = "SELECT count(*) FROM interactions"
 CLIENT = """
@@ -98,11 +98,23 @@ def test_the_warehouse_is_in_the_format_of_duckdb_1_4(folder):
     assert value(folder, query) == "v1.4.0+"
 
 
-def test_part_of_a_run_never_replaces_a_fuller_warehouse(folder):
-    (folder / ".earspan/working.duckdb").unlink()
+def test_the_tables_are_on_disk_once_and_a_lost_state_folder_loses_none(folder):
+    assert not (folder / ".earspan/working.duckdb").exists()
+    shutil.rmtree(folder / ".earspan")
+    assert build(folder, only=["playlists"]) == ["playlists"]
+    assert value(folder, COUNT) == 1
+    assert build(folder, only=["interactions"]) == []
+
+
+@pytest.mark.parametrize("table", ["earspan_store.events", "contexts"])
+def test_a_table_of_ours_that_someone_changed_is_built_again_and_never_left_out(folder, table):
+    build(folder, only=["contexts"])
+    before = contents(folder)
+    change_warehouse(folder, f"DELETE FROM {table}")
     with pytest.raises(EarspanError, match="Run everything once"):
         build(folder, only=["playlists"])
-    assert value(folder, COUNT) == 1
+    assert build(folder, up_to=["contexts"])
+    assert contents(folder).items() > before.items()
 
 
 def measure(folder, events):

@@ -6,7 +6,8 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from earspan.assets.step import Window
+from earspan.assets.core import runner
+from earspan.store.spans import Span
 from tests.support import (
     build,
     change_setting,
@@ -17,7 +18,7 @@ from tests.support import (
     value,
 )
 
-MARCH = Window(date(2023, 3, 1), date(2023, 3, 31))
+MARCH = Span.of("month", date(2023, 3, 1))
 
 
 def edit_events(folder, change):
@@ -52,7 +53,7 @@ def test_a_moved_project_rerun_in_part_or_whole_changes_nothing(built_service, s
 @pytest.mark.slow
 def test_backfills_in_any_order_and_a_refit_equal_one_run(built_service, tmp_path):
     folder = simulated_project(tmp_path)
-    for window in (MARCH, Window(first=date(2023, 3, 1)), Window(last=date(2023, 2, 28))):
+    for window in (MARCH, Span(first=date(2023, 3, 1)), Span(end=MARCH.first)):
         build(folder, window=window)
     assert contents(folder)["interactions"] == contents(built_service)["interactions"]
     build(folder, refit=True)
@@ -73,9 +74,33 @@ def test_a_backfill_touches_only_its_days_and_marks_what_is_behind(service):
     assert "playlists" not in behind
 
 
+def test_one_more_day_writes_its_month_and_leaves_the_studies_of_complete_months(
+    service, monkeypatch
+):
+    def add_day(day):
+        events = pd.read_csv(service / "input/events.csv").head(20).assign(played_at=day)
+        events.to_csv(service / f"input/events-{day}.csv", index=False)
+
+    def noted(asset, *arguments, real=runner._ready_to_write):
+        written[asset.name] = (handed := real(asset, *arguments)).spans
+        return handed
+
+    written = {}
+    add_day("2025-01-01")
+    build(service)
+    add_day("2025-01-02")
+    monkeypatch.setattr(runner, "_ready_to_write", noted)
+    build(service)
+    day = date(2025, 1, 2)
+    assert written["interactions"] == [Span.of("day", day)]
+    assert written["user_month_diversity"] == [Span.of("month", day)]
+    assert written["user_year_diversity"] == [Span.of("year", day)]
+    assert not written.keys() & {"item_embeddings", "channel_gap", "stability", "narrowness"}
+
+
 def test_undated_rows_load_once_with_any_window(service):
     edit_events(service, lambda events: pd.concat([events, events.head(3).assign(played_at="")]))
-    for window in (MARCH, Window(first=date(2024, 6, 1))):
+    for window in (MARCH, Span(first=date(2024, 6, 1))):
         build(service, window=window, only=["interactions"])
         assert value(service, "SELECT count(*) - count(played_at) FROM interactions") == 3
 

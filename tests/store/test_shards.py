@@ -1,18 +1,13 @@
-"""Shards are written once, and a stale, partial or hidden set is never read."""
+"""What the work on shards is handed."""
 
-import shutil
-from contextlib import contextmanager
+from datetime import date
 
-import numpy as np
 import pytest
 
-from earspan.assets import diversity, graph, shards
-from earspan.assets.shard_files import read_events
-from earspan.assets.step import Build
-from earspan.project import Project
-from earspan.sources.staging import Staging
-from earspan.store.working import open_working_database
-from tests.support import build, change_setting, contents, project_from, quiet
+from earspan.assets.diversity import walks
+from earspan.store import listening
+from earspan.store.spans import EVERYTHING, Span
+from tests.support import build, change_setting, contents, opened, project_from
 
 EVENTS = """user_id,item_id,played_at,ms_played
 bo,b,2024-02-01 10:40,60000
@@ -30,20 +25,13 @@ def folder(tmp_path):
     return tmp_path
 
 
-@contextmanager
-def opened(folder):
-    project = Project.open(folder)
-    with open_working_database(project) as db:
-        yield Build(db, project.settings, Staging(project, quiet), quiet)
+def column(events, name):
+    return [value for shard in events.shards for value in shard.events(name)[name].tolist()]
 
 
-def column(found, name):
-    return [value for file in found.files for value in read_events(file, name)[name].tolist()]
-
-
-def stored(folder, name):
+def stored(folder, name, span=EVERYTHING):
     with opened(folder) as context:
-        return column(shards.Shards(context), name)
+        return column(context.listening(span), name)
 
 
 def test_events_are_in_the_order_heard_and_a_short_play_keeps_a_session_going(folder):
@@ -53,47 +41,38 @@ def test_events_are_in_the_order_heard_and_a_short_play_keeps_a_session_going(fo
     assert stored(folder, "month") == [648, -1, 649, 649, 649, 649]
 
 
-def test_they_are_written_again_only_if_the_events_or_their_settings_change(folder, monkeypatch):
-    stored(folder, "user")
-    with monkeypatch.context() as patch:
-        patch.setattr(shards, "sort_shard", None)
-        assert len(stored(folder, "user")) == 6
+def test_they_follow_the_events_and_the_settings_and_leave_no_files(folder):
     change_setting(folder, "session_gap_minutes = 30", "session_gap_minutes = 15")
     assert stored(folder, "session") == [0, -1, 0, 1, 2, 3]
     (folder / "input/events.csv").write_text(EVENTS.replace("ann,", "cy,"))
     build(folder, up_to=["interactions"])
     assert stored(folder, "user") == [0, 0, 0, 0, 0, 1]
-    assert len([*(folder / ".earspan/derived").iterdir()]) == 1
+    assert [*(folder / ".earspan/derived").iterdir()] == []
 
 
-def test_a_set_that_is_unfinished_or_partly_deleted_is_not_read(folder, monkeypatch):
-    monkeypatch.setattr(graph, "EVENTS_PER_SHARD", 1)
-    with monkeypatch.context() as patch:
-        patch.setattr(np, "save", None)
-        with pytest.raises(TypeError):
-            stored(folder, "user")
-    assert len(stored(folder, "user")) == 6
-    next(folder.glob(".earspan/derived/*/shard*")).unlink()
-    assert len(stored(folder, "user")) == 6
-    shutil.rmtree(folder / ".earspan/derived")
-    assert len(stored(folder, "user")) == 6
-
-
-def test_a_view_that_hides_interactions_has_shards_of_its_own(folder):
+def test_a_shard_holds_whole_users_and_a_file_that_is_cut_short_is_not_read(folder, monkeypatch):
+    monkeypatch.setattr(listening, "EVENTS_PER_SHARD", 1)
     with opened(folder) as context:
-        whole = shards.Shards(context)
-        for sign, months in (("<", [648]), (">=", [649] * 4)):
-            context.db.execute(
-                "CREATE OR REPLACE TEMP VIEW interactions AS FROM working.main.interactions "
-                f"WHERE played_on {sign} '2024-02-01'"
-            )
-            assert column(shards.Shards(context), "month") == months
+        shards = context.listening().shards
+        assert [shard.events("user")["user"].tolist() for shard in shards] == [[0], [1] * 5]
+        (shards[0].folder / "user").write_bytes(b"")
+        with pytest.raises(EOFError):
+            shards[1].events("user")
+
+
+def test_a_span_or_a_query_has_shards_of_its_own(folder):
+    assert stored(folder, "month", Span.before(date(2024, 2, 1))) == [648]
+    with opened(folder) as context:
+        whole = context.listening()
+        some = context.chosen("FROM interactions WHERE played_on >= '2024-02-01'")
+        assert column(some, "month") == [649] * 4
         assert len(column(whole, "month")) == 6
 
 
 def test_working_in_smaller_pieces_changes_no_bit(built_service, service, monkeypatch):
-    monkeypatch.setattr(diversity, "SLICES_TIMES_ITEMS", 2000)
+    monkeypatch.setattr(walks, "SLICES_TIMES_ITEMS", 2000)
     with opened(service) as context:
-        context.db.execute("UPDATE table_status SET recipe = NULL WHERE table_name LIKE '%month%'")
-    assert build(service, only=["user_month_diversity"]) == ["user_month_diversity"]
+        context.db.execute("UPDATE table_status SET digest = '' WHERE table_name LIKE '%month%'")
+    monthly = {"user_month_diversity", "user_month_level_diversity"}
+    assert {*build(service, only=monthly)} == monthly
     assert contents(service) == contents(built_service)

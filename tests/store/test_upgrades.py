@@ -92,6 +92,8 @@ def test_a_newer_format_is_refused_and_nothing_changes(folder, cli, newer):
         later = f"format_version = {FORMAT_VERSION + 1}\nunheard_of = true"
         change_setting(folder, f"format_version = {FORMAT_VERSION}", later)
     else:
+        if not (folder / newer).exists():  # as a failed run leaves it
+            shutil.copy(folder / "warehouse.duckdb", folder / newer)
         with duckdb.connect(folder / newer) as db:
             db.execute("UPDATE earspan_format SET format_version = ?", [DATABASE_FORMAT + 1])
     (folder / "input/events.csv").write_text("user_id,item_id\nu,c\n")
