@@ -44,7 +44,7 @@ def test_files_of_the_same_hours_are_compared_in_less_memory_than_their_plays_ta
                 '2024-01-05 10:30'::TIMESTAMPTZ AS played_at, 1 AS ms_played, 'radio' AS context,
                 'kept' AS outcome, true AS has_clock FROM range(1_000_000)) TO {file}"""
         )
-        db.execute(f"CREATE VIEW staged_read_events AS FROM {file}")
+        db.execute(f"CREATE VIEW read_events AS FROM {file}")
         db.execute("SET memory_limit = '120MB'; SET threads = 2")
         db.execute(f"SET temp_directory = {literal(str(tmp_path / 'spill'))}")
         assert db.sql(files.query("staging/overlaps")).fetchall() == [("input/part-1", 999_999)]

@@ -121,7 +121,8 @@ def test_one_asset_publishes_with_its_figures(service):
     before = (service / "warehouse.duckdb").stat().st_ino
     result = job.execute_in_process(asset_selection=[dg.AssetKey("tag_diversity")])
     assert (service / "warehouse.duckdb").stat().st_ino != before
-    event = result.get_asset_materialization_events()[0]
+    events = result.get_asset_materialization_events()
+    (event,) = (event for event in events if event.asset_key.path == ["tag_diversity"])
     figures = {key: entry.value for key, entry in event.materialization.metadata.items()}
     assert figures["dagster/row_count"] == value(service, "SELECT count(*) FROM tag_diversity")
     assert figures["data"] == "simulated"

@@ -15,7 +15,10 @@ from tests.support import contents, project_from, rows, value, write_files
 HEADER = "user_id,item_id,played_at\n"
 JANUARY, FEBRUARY, MARCH, APRIL = (f"2024-0{month}-01" for month in (1, 2, 3, 4))
 MONTHS = {"interactions": "date_trunc('month', played_on)", "user_month_diversity": "month"}
+LATE = {"events-9": f"{HEADER}new,a,2024-02-20\n"}
 BEHIND = "SELECT table_name FROM table_status WHERE NOT is_current"
+
+pytestmark = pytest.mark.slow
 
 
 def month(number):
@@ -67,7 +70,7 @@ def test_a_removed_month_and_a_new_one_are_published_by_materialize_all(view):
 
 
 def test_a_backfill_of_the_events_alone_shows_what_it_leaves_behind(view):
-    write_files(view.folder / "input", late=f"{HEADER}new,a,2024-02-20\n")
+    write_files(view.folder / "input", **LATE)
     assert view.launch("interactions", between=(FEBRUARY, FEBRUARY)).success
     assert view.partitions("user_month_diversity") == {JANUARY: 1, FEBRUARY: "UNSYNCED", MARCH: 3}
     behind = {name for (name,) in rows(view.folder, BEHIND)}
@@ -80,12 +83,13 @@ def test_a_backfill_of_the_events_alone_shows_what_it_leaves_behind(view):
 
 def test_a_rejected_file_fails_one_check_and_the_next_good_run_clears_it(view):
     before = contents(view.folder)
-    write_files(view.folder / "input", bad=HEADER + "u0,a,someday\n" * 9 + "u0,a,2024-01-09\n")
+    bad = view.folder / "input/events-9.csv"
+    bad.write_text(HEADER + "u0,a,someday\n" * 9 + "u0,a,2024-01-09\n")
     assert not view.launch(between="all").success
     assert view.failed_checks() == {"ingest_ledger.rejected_rows"}
     assert contents(view.folder) == before
 
-    (view.folder / "input/bad.csv").unlink()
+    bad.unlink()
     assert view.refresh().success
     assert_all_green_and_true(view)
 
@@ -96,7 +100,7 @@ def test_after_a_cancel_the_warehouse_says_what_is_not_published(view, monkeypat
             raise KeyboardInterrupt
         return real(asset, *arguments)
 
-    write_files(view.folder / "input", late=f"{HEADER}new,a,2024-02-20\n")
+    write_files(view.folder / "input", **LATE)
     with monkeypatch.context() as patch:
         patch.setattr(resources, "run_asset", cancelled_midway)
         assert not view.launch(between="all").success
