@@ -96,4 +96,4 @@ def _is_warning(record):
 def reported(result, name="interactions"):
     """The partitions of an asset that a run said it had made."""
     events = result.get_asset_materialization_events()
-    return {event.partition for event in events if event.asset_key.path == [name]}
+    return {event.partition for event in events if event.asset_key.path == [name]} - {None}

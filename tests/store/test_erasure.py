@@ -174,7 +174,8 @@ from earspan.orchestration.erasing import erase_users
 from earspan.project import Project
 
 def count(event, arguments):
-    if event in ("os.rename", "os.remove", "shutil.copyfile") and str(arguments[0]).endswith(end):
+    changes = event in ("os.rename", "os.remove", "shutil.copyfile", "shutil.rmtree")
+    if changes and any(str(path).endswith(end) for path in arguments[:2]):
         os.kill(os.getpid(), signal.SIGKILL)
 
 folder, user, end = sys.argv[1:]
@@ -184,7 +185,7 @@ erase_users(Project.open(folder), [user], print)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("file", ["working.duckdb", "warehouse.duckdb", "scratch/erased"])
+@pytest.mark.parametrize("file", [".earspan/staged", "warehouse.duckdb", ".earspan/erased"])
 def test_a_killed_erasure_loses_nothing_and_the_next_run_finishes_it(folder, file):
     killed = subprocess.run([sys.executable, "-c", KILLED_AT, folder, GONE, file], check=False)
     assert killed.returncode == -9
@@ -234,7 +235,7 @@ def test_no_byte_is_left_and_the_tables_are_as_if_they_had_never_listened(tmp_pa
     assert "Your source files" in output
     assert "Your own tables" in output
     assert holding(folder) == set()
-    assert not any(file.samefile(tmp_path / file.name) for file in files)
+    assert not any(file.exists() and file.samefile(tmp_path / file.name) for file in files)
     assert value(folder, "SELECT events FROM fit") < fitted
     with open_instance(Project.open(folder)) as instance:
         assert [run.is_success for run in instance.get_runs()] == [True, False, True]
