@@ -81,9 +81,7 @@ def _graph(frames: dict[str, pd.DataFrame], assets: Sequence[Asset], settings: S
         _run(build, *assets)
         _warn_of_dropped_rows(db)
         weights, space = catalogue.tag_weights(db), Space(catalogue.item_vectors(db))
-        user_ids = db.sql("SELECT user_id FROM earspan_store.users ORDER BY user_index").df()[
-            "user_id"
-        ]
+        user_ids = build.events.user_ids.rename("user_id")
         user, item, counts = arrays(db, files.query("store/links"))
         plays = matrix(user, item, counts, (len(user_ids), weights.shape[0]))
         # Whole numbers come back as they were given, so that the result joins to the caller's data.

@@ -51,9 +51,7 @@ def kept_tags(item_tags: Any, plays: Matrix, top: int | None, weighting: str) ->
 
 
 def space(item_vectors: Any, plays: Matrix) -> Space:
-    from earspan.assets.embeddings.vectors import (
-        GIVEN_COLLAPSED,  # the walks need none of its imports
-    )
+    from earspan.assets.embeddings.vectors import GIVEN_COLLAPSED  # slow, and not for the walks
 
     _require_numbers(item_vectors, "item_vectors")
     _require_row_per_item(item_vectors, plays, "item_vectors")

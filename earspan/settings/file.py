@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from earspan.errors import EarspanError
+from earspan.files import replacing
 from earspan.settings import FORMAT_VERSION, Section, Settings, Source, described_settings
 from earspan.settings.upgrade import upgraded
 
@@ -37,17 +38,13 @@ def current_text(file: Path) -> str:
 def replace_text(file: Path, text: str) -> None:
     """In one step. The file keeps its mode, and a link to it stays a link."""
     file = file.resolve()
-    unfinished = file.with_name(f".{file.name}.new")
-    unfinished.unlink(missing_ok=True)
-    try:
+    with replacing(file) as unfinished:
+        unfinished.unlink(missing_ok=True)  # one that a kill left may be read-only
         with unfinished.open("w", encoding="utf-8") as stream:
             shutil.copymode(file, unfinished)
             stream.write(text)
             stream.flush()
             os.fsync(stream.fileno())
-        unfinished.replace(file)
-    finally:
-        unfinished.unlink(missing_ok=True)
 
 
 def from_assignments(model: type[Model], assignments: Iterable[str]) -> Model:
