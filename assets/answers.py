@@ -34,13 +34,13 @@ def _needed(names: set[str]) -> tuple[str, ...]:
 def dataset(build: Build) -> None:
     span = build.events.complete_months
     set_variables(build.db, complete_until=None if span == EVERYTHING else span.end - timedelta(1))
-    build.replace(DATASET, files.query("answers/dataset"))
+    build.append(DATASET, files.query("answers/dataset"))
 
 
 @asset(PARTITION_DRIFT, reads=files.tables_read_by("ingest/daily_totals"))
 def partition_drift(build: Build) -> None:
     days = [Period(**row) for row in records(build.db, files.query("ingest/daily_totals"))]
-    build.replace(PARTITION_DRIFT, pd.DataFrame(map(vars, verdicts(days))))
+    build.append(PARTITION_DRIFT, pd.DataFrame(map(vars, verdicts(days))))
 
 
 @asset(
@@ -52,7 +52,7 @@ def partition_drift(build: Build) -> None:
 def analyses(build: Build) -> None:
     build.temporary("lacks", files.query("answers/lacks"))
     rows = " UNION ALL ".join(f"({files.query(name)})" for name in VERDICTS)
-    build.replace(
+    build.append(
         ANALYSES,
         "SELECT analysis, lack IS NULL AS available, coalesce(lack, basis) AS reason "
         f"FROM ({rows}) ORDER BY analysis",
@@ -66,7 +66,7 @@ def analyses(build: Build) -> None:
 )
 def answers(build: Build) -> None:
     rows = [answer for subject in SUBJECTS for answer in subject.answers(build.db)]
-    build.replace(ANSWERS, pd.DataFrame(rows))
+    build.append(ANSWERS, pd.DataFrame(rows))
 
 
 @asset(REPORT, reads=_needed({*tables_read()}), settings=_QUOTED, may_read=ranked_lists)
@@ -76,7 +76,7 @@ def report(build: Build) -> None:
         contents(build.db, build.settings.comparisons.min_group_size),
         columns=[column.name for column in REPORT.columns],
     )
-    build.replace(REPORT, rows.assign(position=rows.index + 1))
+    build.append(REPORT, rows.assign(position=rows.index + 1))
 
 
 borrowed_coverage = sql_asset(BORROWED_COVERAGE, "answers/borrowed_coverage", settings=("borrows",))

@@ -23,7 +23,6 @@ from earspan.sql.channels.tables import (
     CHANNEL_JOINT,
     USER_CHANNEL_GAP,
 )
-from earspan.store import writing
 from earspan.store.database import scalar
 
 _TABLES = (CHANNEL_GAP, USER_CHANNEL_GAP, CHANNEL_JOINT, CHANNEL_CONTRASTS)
@@ -31,7 +30,6 @@ _TABLES = (CHANNEL_GAP, USER_CHANNEL_GAP, CHANNEL_JOINT, CHANNEL_CONTRASTS)
 
 @asset(*_TABLES, reads=(*READS, "embedding_space"), settings=SETTINGS, covers=complete_months)
 def channel_gap(build: Build) -> None:
-    writing.create(build.db, *_TABLES)
     if len(build.events.contexts) < 2:
         return
     study, settings = Study(build), build.settings.comparisons

@@ -31,9 +31,9 @@ AFTER_THE_LEDGER = (INGEST_LEDGER.name,)
 )
 def ingest_ledger(build: Build) -> None:
     for table in (INGEST_LEDGER, REJECTED_ROWS, EXCLUSIONS):
-        build.replace(table, files.query(f"ingest/{table.name}"))
+        build.append(table, files.query(f"ingest/{table.name}"))
     notes = {note for part in build.staging.parts(INPUTS) for note in part.notes.items()}
-    build.replace(SOURCE_NOTES, pd.DataFrame(sorted(notes), columns=["topic", "note"]))
+    build.append(SOURCE_NOTES, pd.DataFrame(sorted(notes), columns=["topic", "note"]))
 
 
 def _with_neighbours(day: Span) -> list[date]:
@@ -76,7 +76,7 @@ def interactions(build: Build) -> None:
 )
 def user_attributes(build: Build) -> None:
     for table in (USER_ATTRIBUTES, SUBSCRIPTIONS):
-        build.replace(table, files.query(f"ingest/{table.name}"))
+        build.append(table, files.query(f"ingest/{table.name}"))
 
 
 def from_files(

@@ -52,7 +52,7 @@ def periods(build: Build) -> None:
         for grain in ("month", "year")
         for span in events.periods(grain)
     )
-    build.replace(PERIODS, pd.DataFrame(rows, columns=[column.name for column in PERIODS.columns]))
+    build.append(PERIODS, pd.DataFrame(rows, columns=[column.name for column in PERIODS.columns]))
 
 
 @asset(*TABLES, reads=READS, settings=SETTINGS, covers=complete_months)
@@ -62,7 +62,7 @@ def stability(build: Build) -> None:
         for name, row in _rows(Study(build), build.settings.comparisons):
             found[name].append(row)
     for table in TABLES:
-        build.replace(table, pd.DataFrame(found[table.name]))
+        build.append(table, pd.DataFrame(found[table.name]))
     build.db.execute(MARK_REPORTED)
 
 

@@ -63,7 +63,7 @@ def tag_labels(build: Build) -> None:
                 "unmatched": should_match and key not in given,
             }
         )
-    build.replace(TAG_LABELS, pd.DataFrame(rows))
+    build.append(TAG_LABELS, pd.DataFrame(rows))
 
 
 def vocabulary_of(played_items: str) -> str:
@@ -72,7 +72,7 @@ def vocabulary_of(played_items: str) -> str:
 
 @asset(TAG_VOCABULARY, reads=(*SOURCES, "fit_items"), settings=("tags",))
 def tag_vocabulary(build: Build) -> None:
-    build.replace(TAG_VOCABULARY, vocabulary_of("FROM fit_items WHERE plays > 0"))
+    build.append(TAG_VOCABULARY, vocabulary_of("FROM fit_items WHERE plays > 0"))
 
 
 def _whatever_is_played(build: Build) -> str:
@@ -84,6 +84,7 @@ def _whatever_is_played(build: Build) -> str:
     reads=("interactions", *SOURCES, "tag_vocabulary"),
     settings=("tags.weighting",),
     data_version=_whatever_is_played,
+    keeps_rows=True,
 )
 def item_tags(build: Build) -> None:
     wanted = "SELECT item_id FROM earspan_store.items WHERE plays > 0"

@@ -29,9 +29,9 @@ from earspan.sources.inputs import INPUTS
 from earspan.sources.staged_views import expose
 from earspan.sources.staging import Staging
 from earspan.sql import files
-from earspan.sql.embeddings.tables import FIT_ITEMS, ITEM_EMBEDDINGS
+from earspan.sql.embeddings.tables import FIT_ITEMS
+from earspan.sql.ingest.tables import ITEMS
 from earspan.sql.schema import Table
-from earspan.sql.tags.tables import ITEM_TAGS, TAG_VOCABULARY
 from earspan.store import catalogue, working, writing
 from earspan.store.database import Connection, arrays, literal, new_session, scalar
 from earspan.store.spans import Span
@@ -75,9 +75,9 @@ def _graph(frames: dict[str, pd.DataFrame], assets: Sequence[Asset], settings: S
     tables = {name: frame_columns.plain_table(f, name, settings) for name, f in frames.items()}
     with _temporary_project(tables, settings) as build:
         db = build.db
-        writing.create(db, TAG_VOCABULARY, ITEM_TAGS, ITEM_EMBEDDINGS)
+        writing.create(db, ITEMS, FIT_ITEMS, *(t for a in FOR_TAGS + FOR_VECTORS for t in a.tables))
         _run(build, ingest.interactions, ingest.items)
-        build.replace(FIT_ITEMS, files.query("embeddings/fit_items"))
+        build.append(FIT_ITEMS, files.query("embeddings/fit_items"))
         _run(build, *assets)
         _warn_of_dropped_rows(db)
         weights, space = catalogue.tag_weights(db), Space(catalogue.item_vectors(db))

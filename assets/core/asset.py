@@ -49,6 +49,8 @@ class Asset:
     triggers: Callable[["Build"], Mapping[date, object]] | None = None
     # For Dagster, in place of its rows. It leaves out what other partitions do not depend on.
     data_version: Callable[["Build"], str] | None = None
+    # It is handed its tables as they were, and not empty.
+    keeps_rows: bool = False
     # Written by a refit even if nothing changed.
     in_fit: bool = False
     # Written only by the rankers job, or with rankers.enabled.
@@ -96,4 +98,4 @@ def asset(*tables: Table, **declarations: Any) -> Callable[[Callable[["Build"], 
 def sql_asset(table: Table, query: str, **declarations: Any) -> Asset:
     """A table that is one SQL file. What it reads is parsed from that."""
     reads = tuple(name for name in files.tables_read_by(query) if "staged_" not in name)
-    return Asset((table,), lambda b: b.replace(table, files.query(query)), reads, **declarations)
+    return Asset((table,), lambda b: b.append(table, files.query(query)), reads, **declarations)

@@ -68,10 +68,6 @@ class Build:
         """Of all settings, by dotted key, to tell what has changed."""
         return self.once("values", None, partial(working.variables, self.project.settings))
 
-    def replace(self, table: Table, rows: str | pd.DataFrame) -> None:
-        writing.create(self.db, table)
-        self.append(table, rows)
-
     def append(self, table: Table, rows: str | pd.DataFrame) -> None:
         writing.append(self.db, table, rows)
 

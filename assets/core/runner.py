@@ -74,6 +74,8 @@ def _ready_to_write(asset: Asset, build: Build, recipes: Mapping[date, str]) -> 
     if asset.inputs:
         expose(build.db, build.staging, asset.inputs)
     if not asset.grain:
+        if not asset.keeps_rows:
+            writing.create(build.db, *asset.tables)
         return replace(build, spans=[asset.covers(build)])
     stored = {day: p.recipe for day, p in status.read_partitions(build.db, asset.tables[0]).items()}
     if freshness.unbuilt(asset.names, build):

@@ -84,4 +84,4 @@ def user_adjusted_diversity(build: Build) -> None:
     with threadpool_limits(1):  # the shards already take every core
         users = pd.concat([pd.DataFrame(), *listening.map(adjust, "adjusting for size")])
     users = users.reindex(index=listening.users, columns=[column.name for column in MEASURES])
-    build.replace(USER_ADJUSTED_DIVERSITY, build.events.named(users))
+    build.append(USER_ADJUSTED_DIVERSITY, build.events.named(users))

@@ -21,7 +21,6 @@ from earspan.measures.log import Windows
 from earspan.measures.slices import CHANNELS, MONTHS_IN, Slice, first_day, month_number
 from earspan.sql import files
 from earspan.sql.diversity.collective import COLLECTIVE_DIVERSITY
-from earspan.store import writing
 from earspan.store.database import records
 from earspan.store.listening import Listening
 from earspan.store.shards import Shard
@@ -40,7 +39,6 @@ _KEY = ["grain", "first_day", "channel", "hill_order"]
     settings=_SETTINGS,
 )
 def collective_diversity(build: Build) -> None:
-    writing.create(build.db, COLLECTIVE_DIVERSITY)
     if not build.walk.has_tags:
         return
     slices = dict(_slices(build))

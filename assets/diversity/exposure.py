@@ -32,7 +32,7 @@ def exposure(build: Build) -> None:
     build.db.register("shard_cells", pd.concat(listening.map(work, "finding repeats")))
     artists = files.query("store/artist_index")
     build.temporary("artist_cells", files.query("diversity/artist_cells", item_artists=artists))
-    build.replace(EXPOSURE, files.query("diversity/exposure"))
+    build.append(EXPOSURE, files.query("diversity/exposure"))
     build.db.unregister("shard_cells")
 
 

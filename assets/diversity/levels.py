@@ -10,7 +10,6 @@ from earspan.measures.arrays import Integers, run_starts
 from earspan.measures.levels import draws_for, level_diversity
 from earspan.sql.diversity.levels import BY_MONTH, BY_YEAR, LEVEL, OVERALL
 from earspan.sql.schema import Table
-from earspan.store import writing
 from earspan.store.listening import map_each
 from earspan.store.shards import Shard, where
 
@@ -18,8 +17,6 @@ _COLUMNS = ("session", "time", "plays", "ms_played", "user_seed")
 
 
 def _write(table: Table, build: Build) -> None:
-    if not table.partitioned_by:
-        writing.create(build.db, table)
     slices, size = build.listenings(), build.settings.diversity.sample_size
     work = [partial(_measure, build.artists, size, draws_for(len(own.users))) for own in slices]
     for place, frames in enumerate(map_each(slices, work, "counting artists")):

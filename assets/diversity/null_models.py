@@ -22,7 +22,6 @@ from earspan.measures.narrowness import without_taste
 from earspan.measures.null_models import MODELS, with_null_models
 from earspan.measures.taste import Taste, beyond_runs
 from earspan.sql.diversity.null_models import NARROWNESS, TAG_NULL_MODELS, USER_NULL_MODELS
-from earspan.store import writing
 from earspan.store.shards import Shard
 from earspan.store.spans import EVERYTHING, Span
 
@@ -31,7 +30,6 @@ _OF_TASTE = ["own_overlap", "without_taste"]
 
 @asset(USER_NULL_MODELS, TAG_NULL_MODELS, reads=walks.READS, settings=walks.SETTINGS)
 def user_null_models(build: Build) -> None:
-    writing.create(build.db, USER_NULL_MODELS, TAG_NULL_MODELS)
     users = pd.DataFrame(columns=[*MODELS, "tie_chance", *_OF_TASTE])
     if build.walk.has_tags:
         found = walks.overall(build)
@@ -46,7 +44,7 @@ def user_null_models(build: Build) -> None:
 
 @asset(NARROWNESS, reads=GRAPH, settings=walks.SETTINGS, covers=complete_months)
 def narrowness(build: Build) -> None:
-    build.replace(NARROWNESS, _taste(build)[1])
+    build.append(NARROWNESS, _taste(build)[1])
 
 
 def _with_models(build: Build, found: Measured, span: Span) -> pd.DataFrame:

@@ -17,7 +17,6 @@ from earspan.measures.walk import TagWalk
 from earspan.parallel import on_threads
 from earspan.sql.diversity.profiles import TAG_PROFILES, USER_PROFILES
 from earspan.sql.schema import Table
-from earspan.store import writing
 from earspan.store.shards import Shard, where
 
 NODES_AT_A_TIME = 200_000
@@ -27,7 +26,6 @@ NODES_AT_A_TIME = 200_000
     USER_PROFILES, TAG_PROFILES, reads=walks.READS, settings=(*walks.SETTINGS, "diversity.shuffles")
 )
 def user_profiles(build: Build) -> None:
-    writing.create(build.db, USER_PROFILES, TAG_PROFILES)
     if not build.walk.has_tags:
         return
     found, orders = walks.overall(build), walks.orders_of(build)

@@ -46,7 +46,7 @@ def cleaning_funnel(build: Build) -> None:
     for name, rows in (degrees := _degrees(build)).items():
         build.db.register(name, rows)
     for table in QUERIED:
-        build.replace(table, files.query(f"diversity/{table.name}"))
+        build.append(table, files.query(f"diversity/{table.name}"))
     for name in degrees:
         build.db.unregister(name)
     users = build.db.sql(
@@ -58,8 +58,8 @@ def cleaning_funnel(build: Build) -> None:
         f"SELECT {', '.join(OF_TAGS)} FROM tag_diversity ORDER BY tag_key"
     ).fetchdf()
     pairs = [agreement(users[[*OF_USERS]]).assign(side="user"), agreement(tags).assign(side="tag")]
-    build.replace(figures.MEASURE_AGREEMENT, pd.concat(pairs))
-    build.replace(
+    build.append(figures.MEASURE_AGREEMENT, pd.concat(pairs))
+    build.append(
         figures.SATURATION, _saturation(users.dropna(subset="volume"), build.settings.seed)
     )
 
@@ -94,4 +94,4 @@ def _saturation(users: pd.DataFrame, seed: int) -> pd.DataFrame:
 )
 def breadth_distribution(build: Build) -> None:
     query = files.query("diversity/breadth_distribution", segments=files.query("store/segments"))
-    build.replace(figures.BREADTH_DISTRIBUTION, query)
+    build.append(figures.BREADTH_DISTRIBUTION, query)

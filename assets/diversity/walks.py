@@ -24,7 +24,6 @@ from earspan.measures.slices import CHANNELS
 from earspan.measures.space import Space
 from earspan.measures.walk import TagWalk
 from earspan.sql.diversity.tables import BY_CHANNEL, BY_MONTH, BY_YEAR, OVERALL, Slicing
-from earspan.store import writing
 from earspan.store.cache import Cached
 from earspan.store.database import literal
 from earspan.store.listening import Listening, item_totals, map_each
@@ -140,7 +139,6 @@ def _append(build: Build, slicing: Slicing, found: Measured, **label: Any) -> No
 
 
 def _write_overall(build: Build) -> None:
-    writing.create(build.db, OVERALL.users, OVERALL.tags)
     _append(build, OVERALL, overall(build))
 
 
@@ -152,7 +150,6 @@ def _write_periods(slicing: Slicing, build: Build) -> None:
 
 
 def _write_channels(build: Build) -> None:
-    writing.create(build.db, BY_CHANNEL.users, BY_CHANNEL.tags)
     channels = sorted({*build.events.contexts["channel"]})
     if len(channels) == 1:  # it is all the listening
         for table, whole in ((BY_CHANNEL.users, OVERALL.users), (BY_CHANNEL.tags, OVERALL.tags)):

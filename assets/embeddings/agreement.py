@@ -18,7 +18,6 @@ from earspan.measures.listeners import by_user
 from earspan.measures.space import Space
 from earspan.measures.space_agreement import FEWEST_USERS, agreements
 from earspan.sql.embeddings.tables import SPACE_AGREEMENT
-from earspan.store import writing
 from earspan.store.database import one_row
 from earspan.store.shards import Shard, where
 from earspan.store.spans import UNDATED_DAY
@@ -39,7 +38,6 @@ def _triggers(build: Build) -> dict[date, object]:
     in_fit=True,
 )
 def space_agreement(build: Build) -> None:
-    writing.create(build.db, SPACE_AGREEMENT)
     usable, method = one_row(build.db, "SELECT usable, method FROM embedding_space")
     if not usable or (users := len(build.events.user_ids)) < FEWEST_USERS:
         return

@@ -12,6 +12,7 @@ from earspan.assets.core.freshness import unbuilt
 from earspan.fingerprint import fingerprint
 from earspan.sql import files
 from earspan.sql.embeddings.tables import FIT, FIT_ITEMS, FIT_SAMPLE
+from earspan.store import writing
 from earspan.store.database import scalar
 
 DRIFT_THAT_RENEWS = 0.25
@@ -36,20 +37,22 @@ _SETTINGS = (
     reads=("interactions", "items", *OWN_SOURCES),
     settings=_SETTINGS,
     in_fit=True,
+    keeps_rows=True,
 )
 def fit(build: Build) -> None:
     settings = declared(_SETTINGS, build.values, always=())
     sources = fingerprint(METHOD_VERSION, build.digests(*OWN_SOURCES), settings)
     if build.refit or _is_outdated(build, sources):
+        writing.create(build.db, *fit.tables)
         for table in (FIT_ITEMS, FIT_SAMPLE):
-            build.replace(table, files.query(f"embeddings/{table.name}"))
+            build.append(table, files.query(f"embeddings/{table.name}"))
         loaded = build.status["interactions"]
         row = {
             "events": loaded.row_count,
             "events_digest": loaded.digest,
             "sources_digest": sources,
         }
-        build.replace(FIT, pd.DataFrame([row]))
+        build.append(FIT, pd.DataFrame([row]))
 
 
 def _is_outdated(build: Build, sources: str) -> bool:

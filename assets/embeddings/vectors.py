@@ -19,7 +19,7 @@ from earspan.measures import training
 from earspan.measures.space import Space
 from earspan.sql import files
 from earspan.sql.embeddings.tables import EMBEDDING_SPACE, ITEM_EMBEDDINGS
-from earspan.store import catalogue, writing
+from earspan.store import catalogue
 from earspan.store.database import scalar
 from earspan.store.listening import Listening
 from earspan.store.spans import UNDATED_DAY
@@ -68,13 +68,12 @@ READS = ("fit", "fit_sample", *corpora.READS, "item_vectors")
 def item_embeddings(build: Build) -> None:
     given = scalar(build.db, "SELECT count(*) FROM item_vectors")
     verdict, rows = (_judge_given(build), "FROM item_vectors") if given else _train_both(build)
-    writing.create(build.db, ITEM_EMBEDDINGS)
     if not verdict.reason:
         build.append(ITEM_EMBEDDINGS, rows)
     row = asdict(verdict) | {"usable": verdict.reason is None, "channel_separation": None}
     if verdict.origin == "sessions":
         row["channel_separation"] = scalar(build.db, files.query("embeddings/channel_separation"))
-    build.replace(EMBEDDING_SPACE, pd.DataFrame([row]))
+    build.append(EMBEDDING_SPACE, pd.DataFrame([row]))
 
 
 def _judge_given(build: Build) -> Verdict:

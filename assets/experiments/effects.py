@@ -25,7 +25,6 @@ from earspan.sql.experiments.tables import (
     EXPERIMENTS,
     MISMATCH_BELOW,
 )
-from earspan.store import writing
 from earspan.store.database import records, set_variables
 
 RESULTS = (EXPERIMENT_EFFECTS, EXPERIMENT_SEGMENT_GAPS, EXPERIMENT_USERS, EXPERIMENTS)
@@ -36,7 +35,7 @@ RESULTS = (EXPERIMENT_EFFECTS, EXPERIMENT_SEGMENT_GAPS, EXPERIMENT_USERS, EXPERI
 )
 def assignments(build: Build) -> None:
     set_variables(build.db, allocated_experiments=list(build.settings.experiments.allocation))
-    build.replace(ASSIGNMENTS, files.query("experiments/assignments"))
+    build.append(ASSIGNMENTS, files.query("experiments/assignments"))
 
 
 @asset(
@@ -45,7 +44,6 @@ def assignments(build: Build) -> None:
     settings=(*early.SETTINGS, "experiments", "comparisons", "exclude.users"),
 )
 def experiment_effects(build: Build) -> None:
-    writing.create(build.db, *RESULTS)
     if not build.status[ASSIGNMENTS.name].row_count:
         return
     for name in ("logged_days", "windows"):

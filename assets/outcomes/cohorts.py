@@ -14,7 +14,7 @@ from earspan.measures.listeners import by_user
 from earspan.measures.space import Space
 from earspan.sql import files
 from earspan.sql.outcomes.tables import BASES, OUTCOME_WINDOW, USER_OUTCOMES
-from earspan.store import catalogue, writing
+from earspan.store import catalogue
 from earspan.store.database import records, set_variables
 from earspan.store.shards import Shard
 from earspan.store.spans import EVERYTHING, Span
@@ -33,7 +33,6 @@ def _covered(build: Build) -> Span:
     covers=_covered,
 )
 def user_outcomes(build: Build) -> None:
-    writing.create(build.db, OUTCOME_WINDOW, USER_OUTCOMES)
     listening = build.listening()
     build.temporary("covered_days", listening.query("outcomes/covered_days"))
     build.temporary("cut_off", files.query("outcomes/window"))

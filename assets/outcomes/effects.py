@@ -17,7 +17,6 @@ from earspan.sql.outcomes.tables import (
     OUTCOME_RATES,
     SEGMENT_OUTCOME_EFFECTS,
 )
-from earspan.store import writing
 from earspan.store.database import scalar
 
 _TABLES = (OUTCOME_EFFECTS, SEGMENT_OUTCOME_EFFECTS, OUTCOME_RATES)
@@ -28,7 +27,6 @@ _TABLES = (OUTCOME_EFFECTS, SEGMENT_OUTCOME_EFFECTS, OUTCOME_RATES)
 )
 def outcome_effects(build: Build) -> None:
     if not scalar(build.db, "SELECT count(*) FROM user_outcomes"):
-        writing.create(build.db, *_TABLES)
         return
     cuts, attributes = segments.Segments(build), _chosen_attributes(build)
     min_users, groups = (
@@ -53,9 +51,9 @@ def outcome_effects(build: Build) -> None:
             if effect := effect_summary(users, attributes.reindex(users["user_id"]), min_users):
                 covered = (users["plays"] * users[f"{basis}_coverage"]).sum()
                 effects.append({**labels, **effect, "coverage": covered / users["plays"].sum()})
-    build.replace(OUTCOME_RATES, pd.DataFrame(cells))
-    build.replace(SEGMENT_OUTCOME_EFFECTS, pd.DataFrame(effects))
-    build.replace(OUTCOME_EFFECTS, "FROM segment_outcome_effects WHERE attribute = 'all'")
+    build.append(OUTCOME_RATES, pd.DataFrame(cells))
+    build.append(SEGMENT_OUTCOME_EFFECTS, pd.DataFrame(effects))
+    build.append(OUTCOME_EFFECTS, "FROM segment_outcome_effects WHERE attribute = 'all'")
 
 
 def _chosen_attributes(build: Build) -> pd.DataFrame:

@@ -21,7 +21,7 @@ from earspan.measures.rankers.audit import Sequences
 from earspan.measures.space import Space
 from earspan.sql import files
 from earspan.sql.rankers.audit_tables import RANKER_AUDIT, RECOMMENDATIONS, USER_RANKER_AUDIT
-from earspan.store import catalogue, writing
+from earspan.store import catalogue
 from earspan.store.database import arrays
 
 # Exposure is counted in whole lists, in lists cut to equal size, and in as many own songs.
@@ -119,7 +119,6 @@ recommendations = from_files(RECOMMENDATIONS, "rankers/recommendations", "recomm
 )
 def ranker_audit(build: Build) -> None:
     db = build.db
-    writing.create(db, USER_RANKER_AUDIT, RANKER_AUDIT)
     build.temporary("entries", files.query("rankers/audit/entries"))
     rankers = db.sql("SELECT DISTINCT ranker_index, origin, ranker FROM entries ORDER BY ALL").df()
     if rankers.empty:
@@ -128,11 +127,11 @@ def ranker_audit(build: Build) -> None:
     (shards,) = arrays(db, "SELECT DISTINCT shard FROM listed_users ORDER BY shard")
     for done, shard in enumerate(shards.tolist(), 1):
         build.progress(f"auditing lists: shard {done} of {len(shards)}")
-        writing.append(db, USER_RANKER_AUDIT, pd.concat(auditor.lists(shard)).merge(rankers))
+        build.append(USER_RANKER_AUDIT, pd.concat(auditor.lists(shard)).merge(rankers))
     of_ranker = "FROM user_ranker_audit WHERE origin = ? AND ranker = ? ORDER BY user_id"
     rows = [
         {"origin": origin, "ranker": name}
         | auditor.summary(index, db.execute(of_ranker, [origin, name]).fetchdf())
         for index, origin, name in rankers.itertuples(index=False)
     ]
-    writing.append(db, RANKER_AUDIT, pd.DataFrame(rows))
+    build.append(RANKER_AUDIT, pd.DataFrame(rows))

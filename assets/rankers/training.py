@@ -114,7 +114,7 @@ def _write_lists(past: Past, trained: Trained) -> None:
                     pd.DataFrame({"ranker": ranker, **entries, "item": lists[row, variant, place]})
                 )
             db.append("listed", pd.concat(parts))
-    past.build.replace(
+    past.build.append(
         RANKED_LISTS,
         "FROM listed JOIN user_index USING (user_index) JOIN item_index USING (item_index) "
         "ORDER BY user_index, ranker, rank",
@@ -133,8 +133,8 @@ def ranked_lists(build: Build) -> None:
     trained = train(past)
     _write_lists(past, trained)
     trial = put_to_the_test(past, trained)
-    build.replace(RANKER_EVALUATION, pd.DataFrame(evaluation_rows(trial, trained, fewest)))
-    build.replace(RANKER_CURVE, pd.DataFrame(_curve_rows(trial, trained, fewest)))
+    build.append(RANKER_EVALUATION, pd.DataFrame(evaluation_rows(trial, trained, fewest)))
+    build.append(RANKER_CURVE, pd.DataFrame(_curve_rows(trial, trained, fewest)))
     set_variables(
         build.db,
         candidates=len(trained.lineup.candidates),
@@ -143,4 +143,4 @@ def ranked_lists(build: Build) -> None:
         test_users=len(trial.segment),
         no_early_vectors=past.no_vectors,
     )
-    build.replace(RANKER_SPLIT, files.query("rankers/counts"))
+    build.append(RANKER_SPLIT, files.query("rankers/counts"))
