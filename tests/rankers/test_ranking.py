@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 from earspan.measures.rankers.inputs import Listeners, Songs, best
 from earspan.measures.rankers.learned import Learned, TooFewExamplesError
 from earspan.measures.rankers.simple import Popularity, Relevance
+from tests.rankers.learning import learned_on
 
 STYLES, PER_STYLE = 4, 30
 ITEMS = np.arange(STYLES * PER_STYLE)
@@ -52,22 +53,22 @@ def test_learned_finds_taste_in_each_kind_of_feature(known):
     )
     if known == "country":
         listeners = Listeners(csr_array(plays.shape), home)
-        ranker = Learned.fit(songs, listeners, plays)
+        ranker = Learned.fit(songs, listeners, plays, seed=0, repeats=False)
     else:
         listeners = Listeners(plays)
-        ranker = Learned.fit(songs, listeners)
+        ranker = learned_on(songs, listeners)
     assert (STYLE[best(ranker.score(listeners, ITEMS), 10)] == home[:, None]).mean() > 0.95
 
 
 def test_learned_is_seeded_and_scores_users_independently():
     home, plays, vectors, tags = styled_world()
     songs, listeners = Songs.of(plays, vectors, tags), Listeners(plays, home)
-    whole = Learned.fit(songs, listeners, seed=1).score(listeners, ITEMS)
-    some = Learned.fit(songs, listeners, seed=1).score(listeners[np.array([7, 2])], ITEMS[5:9])
+    whole = learned_on(songs, listeners, seed=1).score(listeners, ITEMS)
+    some = learned_on(songs, listeners, seed=1).score(listeners[np.array([7, 2])], ITEMS[5:9])
     np.testing.assert_allclose(some, whole[[7, 2], 5:9], rtol=1e-12)
 
 
 def test_learned_refuses_to_learn_from_nothing():
     _, plays, vectors, tags = styled_world(users=2)
     with pytest.raises(TooFewExamplesError):
-        Learned.fit(Songs.of(plays, vectors, tags), Listeners(plays))
+        learned_on(Songs.of(plays, vectors, tags), Listeners(plays))

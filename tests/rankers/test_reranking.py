@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 from earspan.measures.rankers import lineup as lineups
 from earspan.measures.rankers import rerank
 from earspan.measures.rankers.inputs import Listeners, Songs
-from earspan.measures.rankers.learned import Learned
 from earspan.measures.rankers.lineup import NO_ITEM, Lineup
+from tests.rankers.learning import learned_on
 
 USERS, ITEMS, LENGTH = 6, 14, 5
 
@@ -95,7 +95,7 @@ def crowd():
     songs = Songs.of(
         listeners.plays, random.normal(size=(30, 4)), csr_array(random.random((30, 5)))
     )
-    return listeners, Lineup(songs, np.arange(30), 4, False, Learned.fit(songs, listeners))
+    return listeners, Lineup(songs, np.arange(30), 4, False, learned_on(songs, listeners))
 
 
 def test_lists_hold_only_new_songs_and_run_short_when_there_are_none(crowd):

@@ -7,14 +7,13 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from earspan.measures.arrays import Floats, Integers, Matrix, ratio
+from earspan.measures.arrays import Floats, Integers, Matrix, ratio, with_values
 from earspan.measures.rankers.inputs import (
     NO_ATTRIBUTE,
     Listeners,
     Songs,
     shares,
     unit_rows,
-    with_values,
 )
 
 GENRES = 20

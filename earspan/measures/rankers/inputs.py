@@ -95,13 +95,6 @@ def shares(weights: Matrix) -> Matrix:
     return csr_array(diags_array(ratio(1, weights.sum(axis=1), 0)) @ weights)
 
 
-def with_values(pattern: Matrix, values: Floats) -> Matrix:
-    """The same pairs with other values. Zeros are left out."""
-    result = csr_array((values, pattern.indices, pattern.indptr), shape=pattern.shape, copy=True)
-    result.eliminate_zeros()
-    return result
-
-
 def rows_of(pattern: Matrix) -> Integers:
     """The row of each stored value."""
     return np.repeat(np.arange(pattern.shape[0]), np.diff(pattern.indptr))

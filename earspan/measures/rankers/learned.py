@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from earspan.measures.arrays import Floats, Integers, Matrix, compiled, ratio
 from earspan.measures.rankers.features import Features
-from earspan.measures.rankers.inputs import Listeners, Songs, rows_of, with_values
+from earspan.measures.rankers.inputs import Listeners, Songs, rows_of
 
 HIDDEN_UNITS = 32
 EPOCHS = 8
@@ -18,7 +18,6 @@ PENALTY = 0.002
 UNPLAYED_PER_PLAYED = 8
 FEWEST_PLAYED, MOST_PLAYED = 20, 25_000
 PAIRS_AT_ONCE = 10_000
-TARGET_SHARE = 0.2
 
 
 class TooFewExamplesError(ValueError):
@@ -36,32 +35,22 @@ class Learned:
 
     @classmethod
     def fit(
-        cls,
-        songs: Songs,
-        listeners: Listeners,
-        later: "Matrix | None" = None,
-        *,
-        seed: int = 0,
-        repeats: bool = False,
+        cls, songs: Songs, listeners: Listeners, later: Matrix, *, seed: int, repeats: bool
     ) -> Self:
         """Learn to foresee the plays in `later` from those in `listeners`.
 
-        Without `later`, a random fifth of each user's songs stands in for it. With `repeats`,
-        songs that a user already knows are examples too.
+        With `repeats`, songs that a user already knows are examples too.
         """
         random = np.random.default_rng(seed)
-        then = songs
-        if later is None:
-            listeners, later, then = _set_aside(songs, listeners, random)
-        features = Features.choose(then, listeners)
-        users, items, played = _examples(then, listeners.plays, later, repeats, random)
+        features = Features.choose(songs, listeners)
+        users, items, played = _examples(songs, listeners.plays, later, repeats, random)
         table = np.vstack(
             [
                 _table(features, listeners, users[part], items[part])
                 for part in np.array_split(np.arange(len(users)), len(users) // PAIRS_AT_ONCE + 1)
             ]
         )
-        return cls(replace(features, songs=songs), *_train(table, played, random))
+        return cls(features, *_train(table, played, random))
 
     def on(self, songs: Songs) -> Self:
         """The same network with newer play counts. The vectors and tags must be the same."""
@@ -81,23 +70,6 @@ class Learned:
         # The network told played songs from drawn ones, so it learned odds against the draw.
         odds += np.log(_draw_weights(self.features.songs)[items])
         return odds
-
-
-def _set_aside(
-    songs: Songs, listeners: Listeners, random: np.random.Generator
-) -> tuple[Listeners, Matrix, Songs]:
-    plays = listeners.plays
-    aside = random.random(plays.nnz) < TARGET_SHARE
-    later = with_values(plays, plays.data * aside)
-    gone = Songs.of(later, songs.vectors, songs.tags)
-    # A song's popularity must not count the very play that is to be foreseen.
-    kept = 1 - TARGET_SHARE
-    then = replace(
-        songs,
-        streams=(songs.streams - gone.streams) / kept,
-        listeners=(songs.listeners - gone.listeners) / kept,
-    )
-    return replace(listeners, plays=with_values(plays, plays.data * ~aside)), later, then
 
 
 def _draw_weights(songs: Songs) -> Floats:
