@@ -21,7 +21,7 @@ def connect(folder: str | Path) -> duckdb.DuckDBPyConnection:
     db = new_session(project.settings.timezone)
     # Attached, since duckdb.connect(path) would hand back this process's older snapshot.
     try:
-        attach_known(db, project.warehouse, "warehouse", read_only=True)
+        attach_known(db, project.warehouse, "warehouse")
     except duckdb.Error as error:
         raise why_unopened(project.warehouse, error) from None
     db.execute("USE warehouse")

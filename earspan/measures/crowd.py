@@ -12,9 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from earspan.measures.arrays import Floats, Integers, Matrix, with_values
-from earspan.measures.comparisons import Estimate
+from earspan.measures.comparisons import Estimate, with_error
 from earspan.measures.group_sums import GroupSums
-from earspan.measures.margins import jackknife_margin
 from earspan.measures.pair_sums import Vectors
 from earspan.measures.walk_loops import Links
 
@@ -88,7 +87,7 @@ def leaving_out(by_group: ArrayLike) -> Floats:
 
 def jackknife(values: Floats, has_users: NDArray[np.bool_]) -> Estimate:
     """From a statistic that cannot be negative, by group left out."""
-    value, margin = float(values[-1]), jackknife_margin(values[:-1][has_users])
-    if not margin > 0:
-        return Estimate(value, np.nan, np.nan)
-    return Estimate(value, max(0, value - margin), value + margin)
+    others = values[:-1][has_users]
+    variance = (len(others) - 1) * float(others.var()) if len(others) > 1 else 0
+    found = with_error(float(values[-1]), variance, len(others) - 1)
+    return found._replace(low=float(np.maximum(found.low, 0)))

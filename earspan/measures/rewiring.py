@@ -5,10 +5,9 @@ from functools import reduce
 from operator import add
 
 import numpy as np
-from scipy.special import boxcox, inv_boxcox
+from scipy.special import boxcox, inv_boxcox, stdtrit
 
 from earspan.measures.arrays import ROUNDING, Columns, Floats, Matrix, matrix, ratio
-from earspan.measures.margins import t_95
 from earspan.measures.walk import TagWalk
 
 
@@ -61,7 +60,7 @@ class Calibration:
         count = self._shuffles
         mean = ratio(self._sum, count)
         variance = np.maximum(ratio(self._squares - count * mean**2, count - 1), 0)
-        margin = t_95(count) * np.sqrt(ratio(variance, count))
+        margin = stdtrit(count - 1, 0.975) * np.sqrt(ratio(variance, count))
         low, middle, high = (
             ratio(1, inv_boxcox(mean + side * margin, self._exponents)) for side in (1, 0, -1)
         )

@@ -135,11 +135,7 @@ class TagWalk:
         return walk_sums.tag_totals(self._edges, self._per_tag, self._totals.plays, same_link)
 
     def _walk(
-        self,
-        links: Links,
-        orders: Floats,
-        *,
-        audiences: bool = False,
+        self, links: Links, orders: Floats, *, audiences: bool
     ) -> tuple[ProfileSums, ProfileSums]:
         others = np.setdiff1d(orders, list(NAMED_ORDERS.values()))
         factors = Factors(self._per_item, self._per_play, self._per_tag)

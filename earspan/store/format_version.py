@@ -12,9 +12,9 @@ from earspan.store.database import Connection, attach, new_session, scalar
 DATABASE_FORMAT = 2
 
 
-def attach_known(db: Connection, file: Path, name: str, *, read_only: bool = False) -> None:
-    """Attach a database, unless a newer Earspan wrote it."""
-    attach(db, file, name, read_only=read_only)
+def attach_known(db: Connection, file: Path, name: str) -> None:
+    """Attach a database read-only, unless a newer Earspan wrote it."""
+    attach(db, file, name, read_only=True)
     with suppress(duckdb.CatalogException):
         version = scalar(db, f"SELECT max(format_version) FROM {name}.main.earspan_format") or 1
         if version > DATABASE_FORMAT:
@@ -46,4 +46,4 @@ def refuse_newer(project: Project) -> None:
         # Whoever opens a busy or damaged file in earnest says so, and asks its format again.
         with suppress(duckdb.Error), new_session() as db:
             if file.exists():
-                attach_known(db, file, "stored", read_only=True)
+                attach_known(db, file, "stored")

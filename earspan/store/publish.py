@@ -146,7 +146,7 @@ def _hold_for_reading(db: Connection, file: Path) -> bool:
     """False if a client has the file open for writing."""
     try:
         if file.exists():
-            attach_known(db, file, "published", read_only=True)
+            attach_known(db, file, "published")
     except duckdb.Error as error:
         if is_held_by_a_writer(error):
             return False

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from earspan.measures.slices import CHANNELS
 from earspan.sql import glossary as g
 from earspan.sql.estimates import (
     SEGMENT,
@@ -30,7 +31,6 @@ CONTEXTS = Table(
     summary={"plays of unknown channel": "sum(if(channel = 'unknown', plays, 0))"},
 )
 
-CHANNELS = ("organic", "programmed")
 
 USER_CHANNEL_GAP = Table(
     "user_channel_gap",

@@ -19,7 +19,6 @@ WALK_RULES = (
 class Slicing:
     """One way to cut the listening. Each slice is a graph of its own."""
 
-    column: Column | None
     users: Table
     tags: Table
 
@@ -81,7 +80,7 @@ def _slicing(column: Column | None) -> Slicing:
         },
         partitioned_by=g.BY_PERIOD.get(column),
     )
-    return Slicing(column, user_table, tag_table)
+    return Slicing(user_table, tag_table)
 
 
 OVERALL, BY_YEAR, BY_MONTH, BY_CHANNEL = map(_slicing, (None, g.YEAR, g.MONTH, g.CHANNEL))

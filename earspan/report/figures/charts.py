@@ -160,11 +160,6 @@ def distinct(rows: Rows, name: str) -> list[Any]:
     return list(dict.fromkeys(column(rows, name)))
 
 
-def clear_of_zero(rows: Rows, field: str) -> int:
-    ends = ((row[f"{field}_low"], row[f"{field}_high"]) for row in rows)
-    return sum(low is not None and low * high > 0 for low, high in ends)
-
-
 def whole_spec(
     title: Mapping[str, str], reading: str, rows: Rows, panels: list[Spec], columns: int
 ) -> Spec:

@@ -1,6 +1,5 @@
 """One listener's scrobbles as a table: artist, title and time, with or without a header."""
 
-import csv
 import re
 from collections.abc import Sequence
 from itertools import takewhile
@@ -11,7 +10,7 @@ from earspan.sources.exports.plays import CELLS, History
 from earspan.sources.names import name_key
 from earspan.sources.streams import JSON, head
 from earspan.sources.tables.columns import match_columns
-from earspan.sources.tables.delimited import DELIMITERS, DelimitedFile
+from earspan.sources.tables.delimited import DELIMITERS, DelimitedFile, cells_of
 from earspan.sources.tables.opening import TabularFile, open_table
 from earspan.sources.tables.repairs import clock_column, with_clock
 
@@ -67,15 +66,11 @@ def read_scrobble_table(file: Path, encoding: str) -> History:
 def _open(file: Path, encoding: str) -> TabularFile:
     lines = head(file, encoding).split("\n", 50)[:50]
     for delimiter in DELIMITERS:
-        rows = [row for line in lines if any(row := _cells(line, delimiter))]
+        rows = [row for line in lines if any(row := cells_of(line, delimiter))]
         for layout in HEADERLESS:
             if _has_layout(rows, layout):
                 return DelimitedFile(file, encoding, delimiter, [*layout])
     return open_table(file, encoding, lambda names: {"artist", "title"} <= _matched(names).keys())
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter), [])]
 
 
 def _has_layout(rows: list[list[str]], layout: dict[str, str]) -> bool:

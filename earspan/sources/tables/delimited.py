@@ -40,7 +40,7 @@ class DelimitedFile:
         """The first row that `is_header`, under any delimiter; failing that, the first row."""
         lines = head(file, encoding).split("\n")[:TITLE_ROWS]
         candidates = [
-            (delimiter, _split(line, delimiter), row)
+            (delimiter, cells_of(line, delimiter), row)
             for row, line in enumerate(lines, 1)
             for delimiter in sorted(DELIMITERS, key=line.count, reverse=True)
             if line.strip()
@@ -120,7 +120,7 @@ class DelimitedFile:
         for row in rows:
             if self._swallows_rows(row.text):
                 raise self._unclosed_quote(row.number)
-            cells = _split(row.text, self.delimiter, self._quoted)
+            cells = cells_of(row.text, self.delimiter, self._quoted)
             ragged = any(cells) if len(cells) < width else any(cells[width:])
             records.append(
                 dict(zip(self._fields, cells + [""] * width, strict=False))
@@ -165,7 +165,7 @@ class DelimitedFile:
         )
 
 
-def _split(line: str, delimiter: str, quoted: bool = True) -> list[str]:
+def cells_of(line: str, delimiter: str, quoted: bool = True) -> list[str]:
     if not quoted:
         return [cell.strip() for cell in line.split(delimiter)]
     try:
