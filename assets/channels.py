@@ -7,10 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from earspan.assets.core.asset import (
-    asset,
-    complete_months,
-)
+from earspan.assets.core.asset import asset, complete_months
 from earspan.assets.core.build import Build
 from earspan.assets.core.study import READS, SETTINGS, Study, first_day
 from earspan.measures.breadth import Measure

@@ -6,11 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from earspan.assets.core.asset import (
-    LISTENING,
-    asset,
-    complete_months,
-)
+from earspan.assets.core.asset import LISTENING, asset, complete_months
 from earspan.assets.core.build import Build
 from earspan.assets.core.study import READS, SETTINGS, Study, first_day
 from earspan.measures.arrays import Floats

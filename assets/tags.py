@@ -5,9 +5,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from earspan.assets.core.asset import (
-    asset,
-)
+from earspan.assets.core.asset import asset
 from earspan.assets.core.build import Build
 from earspan.errors import EarspanError
 from earspan.fingerprint import fingerprint
@@ -88,9 +86,7 @@ def _whatever_is_played(build: Build) -> str:
 )
 def item_tags(build: Build) -> None:
     wanted = "SELECT item_id FROM earspan_store.items WHERE plays > 0"
-    if build.changed == frozenset(
-        {"interactions"}
-    ):  # the tags of the items that are there still hold
+    if build.changed == frozenset({"interactions"}):  # the tags of known items still hold
         build.db.execute(f"DELETE FROM item_tags WHERE item_id NOT IN ({wanted})")
         wanted += " EXCEPT SELECT item_id FROM item_tags"
     else:

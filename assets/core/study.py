@@ -9,10 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from earspan.assets.core import segments
-from earspan.assets.core.asset import (
-    GRAPH,
-    LISTENING,
-)
+from earspan.assets.core.asset import GRAPH, LISTENING
 from earspan.assets.core.build import Build
 from earspan.measures import slices
 from earspan.measures.arrays import Integers

@@ -6,12 +6,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from earspan.assets.core.asset import (
-    GRAPH,
-    LISTENING,
-    asset,
-    complete_months,
-)
+from earspan.assets.core.asset import GRAPH, LISTENING, asset, complete_months
 from earspan.assets.core.build import Build
 from earspan.measures.arrays import run_starts
 from earspan.measures.breadth import Measure, as_score

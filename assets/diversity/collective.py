@@ -7,11 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from earspan.assets.core.asset import (
-    GRAPH,
-    asset,
-    complete_months,
-)
+from earspan.assets.core.asset import GRAPH, asset, complete_months
 from earspan.assets.core.build import Build
 from earspan.assets.diversity import walks
 from earspan.measures.breadth import Measure

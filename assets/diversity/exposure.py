@@ -6,10 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from earspan.assets.core.asset import (
-    LISTENING,
-    asset,
-)
+from earspan.assets.core.asset import LISTENING, asset
 from earspan.assets.core.build import Build
 from earspan.measures.arrays import Integers
 from earspan.measures.exposure import History, cells, long_tail

@@ -6,11 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from earspan.assets.core.asset import (
-    GRAPH,
-    asset,
-    complete_months,
-)
+from earspan.assets.core.asset import GRAPH, asset, complete_months
 from earspan.assets.core.build import Build
 from earspan.assets.diversity import walks
 from earspan.assets.diversity.walks import Measured

@@ -5,9 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from earspan.assets.core.asset import (
-    asset,
-)
+from earspan.assets.core.asset import asset
 from earspan.assets.core.build import Build
 from earspan.assets.diversity import walks
 from earspan.measures.arrays import Columns, Floats, Matrix

@@ -6,9 +6,7 @@ import numpy as np
 import pandas as pd
 
 from earspan.assets.core import segments
-from earspan.assets.core.asset import (
-    asset,
-)
+from earspan.assets.core.asset import asset
 from earspan.assets.core.build import Build
 from earspan.assets.diversity import walks
 from earspan.measures.agreement import agreement

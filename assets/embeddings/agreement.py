@@ -7,10 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import vstack
 
-from earspan.assets.core.asset import (
-    GRAPH,
-    asset,
-)
+from earspan.assets.core.asset import GRAPH, asset
 from earspan.assets.core.build import Build
 from earspan.assets.embeddings import corpora, vectors
 from earspan.measures.arrays import Matrix

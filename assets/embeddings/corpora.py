@@ -8,9 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.util import hash_array
 
-from earspan.assets.core.asset import (
-    LISTENING,
-)
+from earspan.assets.core.asset import LISTENING
 from earspan.assets.core.build import Build
 from earspan.measures.arrays import Floats, Integers, run_numbers, run_starts
 from earspan.measures.corpus import Corpus

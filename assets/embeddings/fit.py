@@ -2,11 +2,7 @@
 
 import pandas as pd
 
-from earspan.assets.core.asset import (
-    LISTENING,
-    asset,
-    declared,
-)
+from earspan.assets.core.asset import LISTENING, asset, declared
 from earspan.assets.core.build import Build
 from earspan.assets.core.freshness import unbuilt
 from earspan.fingerprint import fingerprint

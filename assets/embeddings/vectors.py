@@ -8,10 +8,7 @@ from datetime import date
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from earspan.assets.core.asset import (
-    asset,
-    declared,
-)
+from earspan.assets.core.asset import asset, declared
 from earspan.assets.core.build import Build
 from earspan.assets.embeddings import corpora
 from earspan.assets.embeddings.fit import METHOD_VERSION
@@ -111,10 +108,8 @@ def other_space(build: Build) -> Trained:
 
 def _train_both(build: Build) -> Trained:
     """Training takes one core, so on a large corpus the other space is trained meanwhile."""
-    choice, method = (
-        corpora.chosen_corpus(build, build.listening()),
-        build.settings.embeddings.method,
-    )
+    choice = corpora.chosen_corpus(build, build.listening())
+    method = build.settings.embeddings.method
     if choice is None or len(choice.corpus) < TOKENS_WORTH_A_THREAD:
         return train_on(choice, build, method)
     # Held over both, since the one that ends first would lift the limit for the other.

@@ -6,10 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from earspan.assets.core.asset import (
-    LOADING,
-    asset,
-)
+from earspan.assets.core.asset import LOADING, asset
 from earspan.assets.core.build import Build
 from earspan.assets.embeddings import early
 from earspan.assets.experiments import users as experiment_users

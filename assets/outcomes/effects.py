@@ -5,9 +5,7 @@ from itertools import product
 import pandas as pd
 
 from earspan.assets.core import segments
-from earspan.assets.core.asset import (
-    asset,
-)
+from earspan.assets.core.asset import asset
 from earspan.assets.core.build import Build
 from earspan.measures.outcomes import effect_summary, rates
 from earspan.sql.outcomes.tables import (
@@ -29,10 +27,8 @@ def outcome_effects(build: Build) -> None:
     if not scalar(build.db, "SELECT count(*) FROM user_outcomes"):
         return
     cuts, attributes = segments.Segments(build), _chosen_attributes(build)
-    min_users, groups = (
-        build.settings.comparisons.min_group_size,
-        build.settings.outcomes.rate_groups,
-    )
+    min_users = build.settings.comparisons.min_group_size
+    groups = build.settings.outcomes.rate_groups
     cohorts = build.db.execute(
         "SELECT * REPLACE (happened::DOUBLE AS happened) FROM user_outcomes "
         "JOIN (SELECT user_id, user_index FROM earspan_store.users) USING (user_id) "

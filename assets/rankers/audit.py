@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 
 from earspan.assets import tags
-from earspan.assets.core.asset import (
-    asset,
-)
+from earspan.assets.core.asset import asset
 from earspan.assets.core.build import Build
 from earspan.assets.ingest import from_files
 from earspan.assets.rankers import indexes

@@ -6,9 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from earspan.assets.core.asset import (
-    asset,
-)
+from earspan.assets.core.asset import asset
 from earspan.assets.core.build import Build
 from earspan.assets.rankers import holdout
 from earspan.assets.rankers.holdout import Past

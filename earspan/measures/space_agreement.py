@@ -5,13 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from earspan.measures.arrays import ROUNDING, Floats, Matrix, ratio, with_values
-from earspan.measures.comparisons import (
-    UNDEFINED,
-    Estimate,
-    Ranks,
-    on_fishers_scale,
-    spearman,
-)
+from earspan.measures.comparisons import UNDEFINED, Estimate, Ranks, on_fishers_scale, spearman
 
 # With fewer items, every score mostly counts them. With fewer users, no correlation says much.
 FEWEST_ITEMS, FEWEST_USERS = 10, 10

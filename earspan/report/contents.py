@@ -4,15 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from earspan.report import (
-    breadth,
-    channels,
-    data,
-    experiments,
-    listener,
-    rankers,
-    stability,
-)
+from earspan.report import breadth, channels, data, experiments, listener, rankers, stability
 from earspan.report.figures.catalogue import OF_MANY, OF_ONE
 from earspan.report.wording import Sentence
 from earspan.store.database import Connection, one_row, records

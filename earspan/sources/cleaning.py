@@ -111,9 +111,8 @@ class Cleaner:
         if found:
             outcome = pc.coalesce(*found, "kept").cast(TEXT)
             is_bad = pc.and_(problem.is_null(), pc.not_equal(outcome, "kept")).combine_chunks()
-            texts = run_query(self._db, "content", as_texts(batch.filter(is_bad)))[
-                0
-            ].combine_chunks()
+            bad_rows = as_texts(batch.filter(is_bad))
+            texts = run_query(self._db, "content", bad_rows)[0].combine_chunks()
             content = pc.replace_with_mask(pa.nulls(count, pa.string()), is_bad, texts).cast(TEXT)
         return {"outcome": outcome, "content": content}
 

@@ -4,13 +4,7 @@ from dataclasses import replace
 
 from earspan.measures.slices import CHANNELS
 from earspan.sql import glossary as g
-from earspan.sql.estimates import (
-    SEGMENT,
-    SEGMENT_KEY,
-    inside_interval,
-    large_enough,
-    with_interval,
-)
+from earspan.sql.estimates import SEGMENT, SEGMENT_KEY, inside_interval, large_enough, with_interval
 from earspan.sql.schema import Column, EveryRow, Table, conserved
 
 MEASURE = g.text("measure", "The measure of breadth.", "gs_score", "herfindahl")

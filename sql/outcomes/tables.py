@@ -3,13 +3,7 @@
 from earspan.measures.habit import PERIODS
 from earspan.sql import glossary as g
 from earspan.sql.channels.tables import MEASURE
-from earspan.sql.estimates import (
-    SEGMENT,
-    SEGMENT_KEY,
-    inside_interval,
-    large_enough,
-    with_interval,
-)
+from earspan.sql.estimates import SEGMENT, SEGMENT_KEY, inside_interval, large_enough, with_interval
 from earspan.sql.schema import Column, EveryRow, Table, Within
 
 OUTCOME = g.text("outcome", "What may happen in the horizon.", "churn", "conversion", "inactivity")

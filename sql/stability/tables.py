@@ -2,13 +2,7 @@
 
 from earspan.sql import glossary as g
 from earspan.sql.channels import tables as channels
-from earspan.sql.estimates import (
-    SEGMENT,
-    SEGMENT_KEY,
-    inside_interval,
-    large_enough,
-    with_interval,
-)
+from earspan.sql.estimates import SEGMENT, SEGMENT_KEY, inside_interval, large_enough, with_interval
 from earspan.sql.schema import Column, EveryRow, Table, conserved
 
 MEASURE = g.text(

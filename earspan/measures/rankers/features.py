@@ -8,13 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from earspan.measures.arrays import Floats, Integers, Matrix, ratio, with_values
-from earspan.measures.rankers.inputs import (
-    NO_ATTRIBUTE,
-    Listeners,
-    Songs,
-    shares,
-    unit_rows,
-)
+from earspan.measures.rankers.inputs import NO_ATTRIBUTE, Listeners, Songs, shares, unit_rows
 
 GENRES = 20
 ATTRIBUTE_VALUES = 20
