@@ -1,4 +1,4 @@
-"""The part of an erasure that needs the id itself. The rest is in `sql/erasure.py`."""
+"""The part of an erasure that needs the id itself. The rest is in `store/erasure.py`."""
 
 import re
 import secrets
@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import dagster as dg
 import pyarrow.compute as pc
@@ -15,7 +16,7 @@ import tomlkit
 
 from earspan.assets.registry import OPTIONAL_TABLES
 from earspan.errors import EarspanError
-from earspan.orchestration.instance import dagster_home, open_instance, wipe_traces
+from earspan.orchestration.instance import all_homes, instance_at, wipe_traces
 from earspan.project import SETTINGS_FILE, Progress, Project
 from earspan.settings import FORMAT_VERSION
 from earspan.settings.erased import Erased
@@ -54,7 +55,8 @@ def erase_users(
             _require_known(project, ids, published, progress)
         _require_lasting_names(project, ids)
         progress("erasing")
-        _forget_failures(project, word)
+        for home in all_homes(project):
+            _forget_failures(home, word)
         _remember(project, ids)
         finish_erasure(Project.open(project.root))
     return Erasure(published >= set(OPTIONAL_TABLES), _mentions(project, word))
@@ -118,10 +120,9 @@ def _require_lasting_names(project: Project, ids: set[str]) -> None:
                 )
 
 
-def _forget_failures(project: Project, word: re.Pattern[str]) -> None:
+def _forget_failures(home: Path, word: re.Pattern[str]) -> None:
     """Earspan logs no id, but a library's unforeseen error may have quoted one."""
-    home = dagster_home(project)
-    with open_instance(project) as instance:
+    with instance_at(home) as instance:
         for run in instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE])):
             if any(word.search(message) for message in _errors(instance, run)):
                 instance.delete_run(run.run_id)

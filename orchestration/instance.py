@@ -1,5 +1,6 @@
 """Each project's own Dagster home, shared by `run` and `ui`."""
 
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -9,6 +10,7 @@ import dagster as dg
 
 from earspan.errors import EarspanError
 from earspan.files import replacing
+from earspan.fingerprint import fingerprint
 from earspan.orchestration.event_log import Instance
 from earspan.orchestration.failures import explained
 from earspan.project import Project
@@ -18,6 +20,17 @@ UI_LOG = "ui.log"
 
 def dagster_home(project: Project) -> Path:
     return prepared_home(project.state / "dagster")
+
+
+def note_other_home(project: Project, home: Path) -> None:
+    """So that an erasure finds every history that has runs of the project."""
+    (dagster_home(project) / f"other-home-{fingerprint(home)}").write_bytes(os.fsencode(home))
+
+
+def all_homes(project: Project) -> list[Path]:
+    own = dagster_home(project)
+    others = (Path(os.fsdecode(note.read_bytes())) for note in own.glob("other-home-*"))
+    return [own, *(home for home in others if home.is_dir())]
 
 
 def prepared_home(home: Path) -> Path:

@@ -12,7 +12,8 @@ from filelock import FileLock, Timeout
 
 from earspan.errors import EarspanError
 from earspan.orchestration.definitions import code_location
-from earspan.orchestration.instance import instance_at, prepared_home
+from earspan.orchestration.instance import instance_at, note_other_home, prepared_home
+from earspan.orchestration.liveness import KILLED
 from earspan.project import Project
 
 PROJECTS_VARIABLE = "EARSPAN_PROJECTS"
@@ -34,7 +35,7 @@ def named(projects: Sequence[Project]) -> dict[str, Project]:
 
 
 @contextmanager
-def own_home(home: Path) -> Iterator[Path]:
+def own_home(home: Path, projects: Sequence[Project]) -> Iterator[Path]:
     """The folder for the instance, which one UI at a time may use."""
     if ".earspan" in home.parts or home.is_file():
         raise EarspanError(f"--together needs a folder of its own for the UI, and not {home}.")
@@ -43,7 +44,12 @@ def own_home(home: Path) -> Iterator[Path]:
     except Timeout:
         raise EarspanError(f"Another UI is using {home}. Stop it, or name another.") from None
     with lock:
-        instance_at(home).dispose()  # to say at once if it cannot be opened
+        with instance_at(home) as instance:
+            # Only its last UI could have run them.
+            for run in instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])):
+                instance.report_run_failed(run, KILLED)
+        for project in projects:
+            note_other_home(project, home)
         yield home
 
 

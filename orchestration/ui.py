@@ -116,7 +116,9 @@ def serve(
                 _prepare(project, progress)
             if common_home:
                 named = several_projects.named(group)
-                home = running.enter_context(several_projects.own_home(common_home.resolve()))
+                home = running.enter_context(
+                    several_projects.own_home(common_home.resolve(), group)
+                )
                 workspace = several_projects.workspace(named)
             else:
                 named, home = {OWN_LOCATION: group[0]}, dagster_home(group[0])

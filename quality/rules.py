@@ -14,6 +14,10 @@ def rules_of(table: Table) -> list[Rule]:
         rules.append(NoRows("keys", f"({', '.join(table.key)}) is unique", repeated))
     for column in table.columns:
         rules += _column_rules(column)
+    names = [column.name for column in table.columns]
+    for name in (name for name in names if f"{name}_low" in names):
+        inside = f"{name} BETWEEN {name}_low AND {name}_high"
+        rules.append(EveryRow("bounds", f"{name} is inside its interval", inside))
     for name, parent in table.references.items():
         # Without DISTINCT, the join may hold every row of the parent in memory.
         ids = f"earspan_store.{name.removesuffix('_id')}s" if parent == "interactions" else parent

@@ -39,11 +39,6 @@ def with_interval(estimate: Column) -> tuple[Column, ...]:
     )
 
 
-def inside_interval(name: str) -> EveryRow:
-    condition = f"{name} BETWEEN {name}_low AND {name}_high"
-    return EveryRow("bounds", f"{name} is inside its interval", condition)
-
-
 def large_enough(users: str = "users") -> EveryRow:
     condition = f"{users} >= getvariable('comparisons_min_group_size')"
     return EveryRow("bounds", "groups below comparisons.min_group_size are withheld", condition)

@@ -65,6 +65,13 @@ def conserved(name: str, here: str, before: str) -> Within:
     return Within("conservation", name, query)
 
 
+def to_mend(check: str, name: str, offenders: str, advice: str) -> Within:
+    """As NoRows. The note names the first few by file and row: user ids stay in check_failures."""
+    places = "list(file || ' row ' || position)[:6]"
+    note = f"'{advice}: ' || array_to_string({places}, ', ') || '.'"
+    return Within(check, name, f"SELECT count(*), 0, 0, {note} FROM ({offenders})", offenders)
+
+
 @dataclass(frozen=True)
 class Table:
     name: str

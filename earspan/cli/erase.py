@@ -12,7 +12,7 @@ from earspan.project import SETTINGS_FILE, Project
 UNTOUCHED = [
     "Your source files, which still hold the listener's rows. rejected_rows says where.",
     "Your own tables in the warehouse, and any exports, copies and backups.",
-    "The history of a --together UI or your own Dagster, where an error may quote the id.",
+    "The history of your own Dagster, if you use one, where an error may quote the id.",
 ]
 
 

@@ -2,7 +2,7 @@
 
 from earspan.sql import glossary as g
 from earspan.sql.channels.tables import MEASURE
-from earspan.sql.estimates import inside_interval, with_interval
+from earspan.sql.estimates import with_interval
 from earspan.sql.schema import EveryRow, Table
 
 ANSWERS = Table(
@@ -30,7 +30,6 @@ ANSWERS = Table(
     ),
     key=("question", "subject"),
     rules=(
-        inside_interval("estimate"),
         EveryRow(
             "nulls", "cannot_tell has no estimate", "verdict <> 'cannot_tell' OR estimate IS NULL"
         ),

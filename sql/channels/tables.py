@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from earspan.measures.slices import CHANNELS
 from earspan.sql import glossary as g
-from earspan.sql.estimates import SEGMENT, SEGMENT_KEY, inside_interval, large_enough, with_interval
+from earspan.sql.estimates import SEGMENT, SEGMENT_KEY, large_enough, with_interval
 from earspan.sql.schema import Column, EveryRow, Table, conserved
 
 MEASURE = g.text("measure", "The measure of breadth.", "gs_score", "herfindahl")
@@ -105,8 +105,6 @@ def _comparison(first: str, second: str, share: str) -> tuple[Column, ...]:
     )
 
 
-_RULES = tuple(map(inside_interval, ("gap", "breadth_ratio", "session_ratio")))
-
 CHANNEL_GAP = Table(
     "channel_gap",
     "measure",
@@ -114,7 +112,6 @@ CHANNEL_GAP = Table(
     (MEASURE, *_comparison(*CHANNELS, share="share_organic_broader")),
     key=("measure",),
     rules=(
-        *_RULES,
         EveryRow(
             "bounds",
             "the share is inside its interval",
@@ -157,7 +154,7 @@ CHANNEL_CONTRASTS = Table(
         ),
     ),
     key=(*SEGMENT_KEY, "measure", "level", "baseline", "compared", "grain", "first_day"),
-    rules=(large_enough(), *_RULES, inside_interval("share")),
+    rules=(large_enough(),),
 )
 
 CHANNEL_JOINT = Table(

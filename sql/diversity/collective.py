@@ -32,7 +32,6 @@ COLLECTIVE_DIVERSITY = Table(
     key=("side", *w.SLICE_KEY, "hill_order"),
     rules=(
         EveryRow("bounds", "beta is at most the members", "beta <= (1 + 1e-9) * members"),
-        *(w.inside_interval(ratio.name) for ratio in RATIOS),
         conserved(
             "every user in the walk is pooled",
             "SELECT max(members) FROM collective_diversity WHERE side = 'user'",

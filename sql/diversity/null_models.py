@@ -3,7 +3,7 @@
 from earspan.measures.narrowness import CAUSES
 from earspan.measures.null_models import MODELS
 from earspan.sql import glossary as g
-from earspan.sql.estimates import inside_interval, with_interval
+from earspan.sql.estimates import with_interval
 from earspan.sql.schema import EveryRow, NoRows, Rule, Table, conserved
 
 TIE_CHANCE = g.share(
@@ -96,7 +96,6 @@ NARROWNESS = Table(
     ),
     key=("cause",),
     rules=(
-        *map(inside_interval, ("factor", "size_fair_factor")),
         NoRows(
             "conservation",
             "the shares sum to 1",

@@ -1,7 +1,7 @@
 """Diversity at any order, and its calibration by rewiring."""
 
 from earspan.sql import glossary as g
-from earspan.sql.estimates import HILL_ORDER, inside_interval, with_interval
+from earspan.sql.estimates import HILL_ORDER, with_interval
 from earspan.sql.schema import Column, NoRows, Table, conserved
 
 REWIRED = tuple(
@@ -25,7 +25,6 @@ def _profiles(side: str, node: Column) -> Table:
         (node, HILL_ORDER, g.number("diversity", "The Hill number of this order.", 1), *REWIRED),
         key=(node.name, "hill_order"),
         rules=(
-            inside_interval("calibrated"),
             NoRows(
                 "orders",
                 "diversity never rises with the order",

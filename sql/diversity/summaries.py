@@ -9,7 +9,6 @@ from earspan.sql.estimates import (
     SEGMENT,
     SEGMENT_KEY,
     SIDE,
-    inside_interval,
     large_enough,
     with_interval,
 )
@@ -142,7 +141,6 @@ SATURATION = Table(
     ),
     key=("measure",),
     rules=(
-        inside_interval("knee"),
         EveryRow(
             "nulls", "only the verdict knee has one", "(verdict = 'knee') = (knee IS NOT NULL)"
         ),
@@ -162,7 +160,6 @@ MEASURE_AGREEMENT = Table(
         *with_interval(g.number("spearman", "Spearman's correlation.", -1, 1).optional()),
     ),
     key=("side", "measure", "other_measure"),
-    rules=(inside_interval("spearman"),),
 )
 
 _PERCENTILES = (5, 10, 25, 50, 75, 90, 95)

@@ -1,6 +1,7 @@
 """What the fit was made on, and its vectors."""
 
 from earspan.sql import glossary as g
+from earspan.sql.estimates import with_interval
 from earspan.sql.ingest.tables import one_vector_length
 from earspan.sql.schema import Column, NoRows, Table, Within, conserved
 
@@ -121,9 +122,7 @@ SPACE_AGREEMENT = Table(
         ).optional(),
         g.text("other_method", "How the other space is trained.", "word2vec", "svd").optional(),
         g.USERS.meaning("Users compared: a seeded sample, if there are over 30,000."),
-        g.number("spearman", "Rank correlation with the GS-score.", -1, 1),
-        g.number("spearman_low", "Lower end of its 95% interval.", -1, 1).optional(),
-        g.number("spearman_high", "Upper end of its 95% interval.", -1, 1).optional(),
+        *with_interval(g.number("spearman", "Rank correlation with the GS-score.", -1, 1)),
     ),
     key=("compared_with",),
 )

@@ -1,10 +1,10 @@
 """Randomised experiments: who was in which arm, and what difference it made."""
 
 from earspan.sql import glossary as g
-from earspan.sql.estimates import inside_interval, large_enough, with_interval
+from earspan.sql.estimates import large_enough, with_interval
 from earspan.sql.files import query
 from earspan.sql.ingest.tables import FEW_REJECTS
-from earspan.sql.schema import Column, Table, Within, conserved
+from earspan.sql.schema import Column, Table, Within, conserved, to_mend
 
 # Strict, since a mismatch throws doubt on everything, and real ones give far smaller values.
 MISMATCH_BELOW = 0.001
@@ -25,13 +25,6 @@ _PAIR = (
 _PAIR_KEY = tuple(column.name for column in _PAIR)
 
 
-def _no_assignments(name: str, offenders: str, advice: str) -> Within:
-    """The note names the first few by file and row: user ids stay in check_failures."""
-    places = "list(file || ' row ' || position)[:6]"
-    note = f"'{advice}: ' || array_to_string({places}, ', ') || '.'"
-    return Within("arms", name, f"SELECT count(*), 0, 0, {note} FROM ({offenders})", offenders)
-
-
 ASSIGNMENTS = Table(
     "assignments",
     "experiment and assigned user",
@@ -48,18 +41,21 @@ ASSIGNMENTS = Table(
     key=("experiment", "user_id", "arm"),
     rules=(
         FEW_REJECTS,
-        _no_assignments(
+        to_mend(
+            "arms",
             "no user is in two arms of an experiment",
             "FROM assignments QUALIFY count(*) OVER (PARTITION BY experiment, user_id) > 1 "
             "ORDER BY experiment, user_id, file, position",
             "Keep one arm for each user",
         ),
-        _no_assignments(
+        to_mend(
+            "arms",
             "every assignment ends after it starts",
             "FROM staged_assignments WHERE ended_at <= started_at ORDER BY file, position",
             "The end is excluded, so one day runs to the next date. Mend",
         ),
-        _no_assignments(
+        to_mend(
+            "arms",
             "no experiment or arm is spelled in two ways",
             query("experiments/near_arm_names"),
             "Only case, spacing or a full stop differs in",
@@ -200,10 +196,7 @@ EXPERIMENT_EFFECTS = Table(
     ),
     key=(*_PAIR_KEY, "segment", "metric"),
     references={"experiment": "experiments"},
-    rules=(
-        large_enough("least(treatment_users, control_users)"),
-        *map(inside_interval, ("lift", "adjusted_lift", "difference")),
-    ),
+    rules=(large_enough("least(treatment_users, control_users)"),),
 )
 
 EXPERIMENT_SEGMENT_GAPS = Table(
@@ -218,5 +211,4 @@ EXPERIMENT_SEGMENT_GAPS = Table(
         *_estimate("adjusted_gap", "The same difference of adjusted lifts."),
     ),
     key=(*_PAIR_KEY, "metric"),
-    rules=(inside_interval("gap"), inside_interval("adjusted_gap")),
 )

@@ -3,15 +3,7 @@
 from earspan.sql import glossary as g
 from earspan.sql.files import query
 from earspan.sql.ingest.tables import FEW_REJECTS
-from earspan.sql.schema import Column, Table, Within, conserved
-
-
-def _no_subscriptions(name: str, offenders: str) -> Within:
-    """The note names the first few by file and row: user ids stay in check_failures."""
-    places = "list(file || ' row ' || position ORDER BY file, position)[:5]"
-    note = f"'Mend them: ' || array_to_string({places}, ', ') || '.'"
-    return Within("spells", name, f"SELECT count(*), 0, 0, {note} FROM ({offenders})", offenders)
-
+from earspan.sql.schema import Column, Table, Within, conserved, to_mend
 
 USER_ATTRIBUTES = Table(
     "user_attributes",
@@ -48,12 +40,17 @@ SUBSCRIPTIONS = Table(
     ),
     key=("file", "position"),
     rules=(
-        _no_subscriptions(
+        to_mend(
+            "spells",
             "no subscription ends before it starts",
             "FROM subscriptions WHERE ended_at < started_at ORDER BY file, position",
+            "Mend them",
         ),
-        _no_subscriptions(
-            "no two subscriptions of a user overlap", query("ingest/overlapping_subscriptions")
+        to_mend(
+            "spells",
+            "no two subscriptions of a user overlap",
+            query("ingest/overlapping_subscriptions"),
+            "Mend them",
         ),
         conserved(
             "every different kept row is loaded",

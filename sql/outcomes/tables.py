@@ -3,7 +3,7 @@
 from earspan.measures.habit import PERIODS
 from earspan.sql import glossary as g
 from earspan.sql.channels.tables import MEASURE
-from earspan.sql.estimates import SEGMENT, SEGMENT_KEY, inside_interval, large_enough, with_interval
+from earspan.sql.estimates import SEGMENT, SEGMENT_KEY, large_enough, with_interval
 from earspan.sql.schema import Column, EveryRow, Table, Within
 
 OUTCOME = g.text("outcome", "What may happen in the horizon.", "churn", "conversion", "inactivity")
@@ -106,7 +106,6 @@ _EFFECT = (
     g.number("correction", "What allowing for noise in activity added to effect.", -2, 2),
     g.share("coverage", "Share of the lookback's plays, by all at risk, that the measure covers."),
 )
-_EFFECT_RULES = (large_enough(), inside_interval("effect"))
 
 OUTCOME_EFFECTS = Table(
     "outcome_effects",
@@ -114,7 +113,7 @@ OUTCOME_EFFECTS = Table(
     "How the outcome's rate differs between broad and narrow listeners. It is an association.",
     _EFFECT,
     key=("outcome", "measure"),
-    rules=_EFFECT_RULES,
+    rules=(large_enough(),),
     summary={
         f"{name} (gs_score)": f"min(effect) FILTER (outcome = '{name}' AND measure = 'gs_score')"
         for name in OUTCOME.allowed
@@ -127,7 +126,7 @@ SEGMENT_OUTCOME_EFFECTS = Table(
     "The associations of outcome_effects, with users ranked and modelled within each segment.",
     (*SEGMENT, *_EFFECT),
     key=(*SEGMENT_KEY, "outcome", "measure"),
-    rules=_EFFECT_RULES,
+    rules=(large_enough(),),
 )
 
 OUTCOME_RATES = Table(
@@ -147,7 +146,6 @@ OUTCOME_RATES = Table(
     key=(*SEGMENT_KEY, "outcome", "measure", "activity_group", "breadth_group"),
     rules=(
         large_enough(),
-        inside_interval("rate"),
         EveryRow("bounds", "cases are among the users", "cases <= users"),
     ),
 )

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from earspan.sql import glossary as g
-from earspan.sql.estimates import inside_interval, with_interval
+from earspan.sql.estimates import with_interval
 from earspan.sql.files import query
 from earspan.sql.ingest.tables import FEW_REJECTS
 from earspan.sql.rankers.tables import RANK
-from earspan.sql.schema import Column, Table, Within
+from earspan.sql.schema import Column, Table, Within, to_mend
 
 _RANKER = g.text("ranker", "The ranker's name.")
 _ORIGIN = g.text(
@@ -23,13 +23,11 @@ RECOMMENDATIONS = Table(
     key=("ranker", "user_id", "rank"),
     rules=(
         FEW_REJECTS,
-        Within(
+        to_mend(
             "usable_input",
             "no ranker is spelled in two ways",
-            "SELECT count(*), 0, 0, 'Only case, spacing or a full stop differs in: ' || "
-            "array_to_string(list(file || ' row ' || position)[:6], ', ') || '.' "
-            f"FROM ({query('rankers/audit/near_names')})",
-            offenders=query("rankers/audit/near_names"),
+            query("rankers/audit/near_names"),
+            "Only case, spacing or a full stop differs in",
         ),
         Within(
             "usable_input",
@@ -142,23 +140,16 @@ RANKER_AUDIT = Table(
     "How broad and how popular a ranker's lists are, and whom they expose, beside own listening.",
     _RANKER_COLUMNS,
     key=("origin", "ranker"),
-    rules=(
-        *(
-            inside_interval(column.name.removesuffix("_low"))
-            for column in _RANKER_COLUMNS
-            if column.name.endswith("_low")
-        ),
-        *(
-            Within(
-                "usable_input",
-                f"at most 5% of a given ranker's {noun} are unknown",
-                f"SELECT count(*), 0, 0, 'Check that recommendations and events use the same ids. "
-                f"ranker_audit has the counts.' FROM ranker_audit "
-                f"WHERE origin = 'input' AND unknown_{noun} > 0.05 * {noun}",
-                blocking=False,
-            )
-            for noun in ("users", "items")
-        ),
+    rules=tuple(
+        Within(
+            "usable_input",
+            f"at most 5% of a given ranker's {noun} are unknown",
+            f"SELECT count(*), 0, 0, 'Check that recommendations and events use the same ids. "
+            f"ranker_audit has the counts.' FROM ranker_audit "
+            f"WHERE origin = 'input' AND unknown_{noun} > 0.05 * {noun}",
+            blocking=False,
+        )
+        for noun in ("users", "items")
     ),
     summary={"rankers": "count(*)"},
 )

@@ -3,7 +3,7 @@
 from earspan.measures.rankers.evaluation import SEGMENTS
 from earspan.measures.rankers.lineup import RANKERS, RERANKERS
 from earspan.sql import glossary as g
-from earspan.sql.estimates import inside_interval, large_enough, with_interval
+from earspan.sql.estimates import large_enough, with_interval
 from earspan.sql.schema import Column, EveryRow, NoRows, Table
 
 RANKER = g.text("ranker", "The ranker. The last three re-rank the songs of learned.", *RANKERS)
@@ -73,7 +73,6 @@ _ESTIMATES = (
     ),
 )
 _SCORES = (g.USERS, *(column for estimate in _ESTIMATES for column in with_interval(estimate)))
-_RULES = (large_enough(), *(inside_interval(estimate.name) for estimate in _ESTIMATES))
 
 RANKER_EVALUATION = Table(
     "ranker_evaluation",
@@ -86,7 +85,7 @@ RANKER_EVALUATION = Table(
         *_SCORES,
     ),
     key=("ranker", "segment"),
-    rules=_RULES,
+    rules=(large_enough(),),
     summary={
         f"NDCG of {name}": f"min(ndcg) FILTER (ranker = '{name}' AND segment = 'all')"
         for name in RANKERS
@@ -99,5 +98,5 @@ RANKER_CURVE = Table(
     "Accuracy against diversity on the test part. At a trade-off of 0, each is the learned ranker.",
     (g.text("ranker", "The re-ranker.", *RERANKERS), _SEGMENT, _TRADE_OFF, *_SCORES),
     key=("ranker", "segment", "trade_off"),
-    rules=_RULES,
+    rules=(large_enough(),),
 )

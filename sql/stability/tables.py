@@ -2,8 +2,8 @@
 
 from earspan.sql import glossary as g
 from earspan.sql.channels import tables as channels
-from earspan.sql.estimates import SEGMENT, SEGMENT_KEY, inside_interval, large_enough, with_interval
-from earspan.sql.schema import Column, EveryRow, Table, conserved
+from earspan.sql.estimates import SEGMENT, SEGMENT_KEY, large_enough, with_interval
+from earspan.sql.schema import Column, Table, conserved
 
 MEASURE = g.text(
     "measure", "The measure of breadth.", "gs_score", "herfindahl", "diversity_percentile"
@@ -40,9 +40,7 @@ STABILITY = Table(
         MEASURE,
         EARLIER_YEAR,
         g.USERS.meaning("Users with enough scorable streams in both years."),
-        g.number("spearman", "Rank correlation between the two years.", -1, 1),
-        g.number("spearman_low", "Lower end of its 95% interval.", -1, 1).optional(),
-        g.number("spearman_high", "Upper end of its 95% interval.", -1, 1).optional(),
+        *with_interval(g.number("spearman", "Rank correlation between the two years.", -1, 1)),
         g.flag("complete", "Whether the data cover both years in full."),
         g.flag(
             "reported",
@@ -51,13 +49,6 @@ STABILITY = Table(
         ),
     ),
     key=("measure", "year"),
-    rules=(
-        EveryRow(
-            "bounds",
-            "the correlation is inside its interval",
-            "spearman BETWEEN spearman_low AND spearman_high",
-        ),
-    ),
     summary={
         f"median spearman ({measure})": f"median(spearman) FILTER (measure = '{measure}')"
         for measure in MEASURE.allowed
@@ -122,11 +113,7 @@ STABILITY_DETAILS = Table(
         g.share("coverage", "Scorable share of the users' streams, in the period with less."),
     ),
     key=(*SEGMENT_KEY, "measure", "grain", "first_day"),
-    rules=(
-        large_enough(),
-        *map(inside_interval, ("spearman", "narrowest_stay", "broadest_stay")),
-        *map(inside_interval, ("reliability", "gap")),
-    ),
+    rules=(large_enough(),),
 )
 
 CONTEXT_SHIFTS = Table(
@@ -156,8 +143,5 @@ CONTEXT_SHIFTS = Table(
         ).optional(),
     ),
     key=(*SEGMENT_KEY, "measure", "year", "level", "source"),
-    rules=(
-        large_enough("least(broadening_users, narrowing_users)"),
-        inside_interval("log_odds_ratio"),
-    ),
+    rules=(large_enough("least(broadening_users, narrowing_users)"),),
 )

@@ -16,10 +16,11 @@ import pytest
 import requests
 
 from earspan.orchestration import several_projects
-from earspan.orchestration.instance import dagster_home, open_instance, prepared_home
+from earspan.orchestration.erasing import erase_users
+from earspan.orchestration.instance import dagster_home, instance_at, open_instance, prepared_home
 from earspan.project import Project
 from tests.orchestration.serving import ask, free_port, launch, serving
-from tests.support import CHECKOUT, project_from, rows, unavailable
+from tests.support import CHECKOUT, project_from, quiet, rows, unavailable
 
 EVENTS = "user_id,item_id,played_at\nu,a,2024-01-05\nu,b,2024-02-05\n"
 PASSWORD = "only for this test"
@@ -152,6 +153,27 @@ def test_two_projects_in_one_ui_on_postgres_behind_a_login(
             assert [run.is_success for run in own.get_runs()] == runs_by_hand
     on_sqlite = {file.relative_to(tmp_path).parts[0] for file in tmp_path.rglob("*.db")}
     assert on_sqlite == {"talk"}
+
+
+def test_an_erasure_reaches_the_history_of_the_common_ui_whose_killed_runs_are_ended(tmp_path):
+    project, home = Project.open(project_from(tmp_path / "music", events=EVENTS)), tmp_path / "ui"
+
+    @dg.asset
+    def faulty():
+        raise KeyError("a-listener")
+
+    def is_held():
+        return any(b"a-listener" in file.read_bytes() for file in home.glob("**/*.db*"))
+
+    with instance_at(prepared_home(home)) as common:
+        dg.materialize([faulty], instance=common, raise_on_error=False)
+        common.add_run(dg.DagsterRun("killed", status=dg.DagsterRunStatus.STARTED))
+    with several_projects.own_home(home, [project]):
+        assert is_held()
+    erase_users(project, ["a-listener"], quiet, unseen=True)
+    assert not is_held()
+    with instance_at(home) as common:
+        assert [(run.job_name, run.is_failure) for run in common.get_runs()] == [("killed", True)]
 
 
 def test_projects_of_one_name_are_told_apart_in_any_order(tmp_path):
