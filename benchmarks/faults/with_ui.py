@@ -13,6 +13,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 from benchmarks.faults.child import SECONDS_TO_FINISH, Child
 from benchmarks.faults.ground import Ground, check_that_no_run_is_open
 from earspan import connect
+from earspan.assets.location import WAREHOUSE
 from earspan.assets.registry import OPTIONAL_TABLES, TABLES
 
 BACKFILL = """mutation($what: LaunchBackfillParams!) {
@@ -27,7 +28,7 @@ Ask = Callable[..., Any]
 
 
 def backfills_at_once(ground: Ground) -> Iterator[str]:
-    assets = [{"path": [name]} for name in TABLES if name not in OPTIONAL_TABLES]
+    assets = [{"path": [name]} for name in (*TABLES, WAREHOUSE) if name not in OPTIONAL_TABLES]
     with ground.copy() as folder:
         with _ui(folder) as ask:
             for months in ((2, 9, 10), (11, 12)):
@@ -58,7 +59,7 @@ def ui_stopped_midway(ground: Ground) -> Iterator[str]:
             _until(lambda: any(folder.glob(".earspan/running/*")), folder)
         ground.state_of(folder)
         with _ui(folder):
-            _until((folder / ".earspan/settled").exists, folder)
+            _until((folder / ".earspan/up_to_date").exists, folder)
             assert ground.state_of(folder) == "new"
             time.sleep(5)  # for the run to be marked a success
         ground.check_recovery(folder)

@@ -18,7 +18,8 @@ from earspan.store.database import Connection, scalar
 from earspan.store.working import open_working_database
 
 USERS = 1_000_000
-PER_USER = ("user_diversity", "user_level_diversity", "interactions")
+# Only the page of a single listener reads the events.
+PER_USER = ("user_diversity", "user_level_diversity")
 # Scaled too, so that no bin, cell or tag is withheld any more.
 COUNTS = {
     **dict.fromkeys(("volume_curves", "channel_joint", "stability_transitions"), "users"),
@@ -29,9 +30,9 @@ COUNTS = {
 def measure(db: Connection, floor: int) -> None:
     start = time.process_time()
     size = len(json.dumps(list(contents(db, floor))))
-    users, rows = (scalar(db, f"SELECT count(*) FROM {t}") for t in PER_USER[::2])
+    users = scalar(db, "SELECT count(*) FROM user_diversity")
     seconds = time.process_time() - start
-    print(f"{users:>10,} users {rows:>12,} events {size / 1e6:6.2f} MB {seconds:6.1f} CPU-seconds")
+    print(f"{users:>10,} users {size / 1e6:6.2f} MB {seconds:6.1f} CPU-seconds")
 
 
 with TemporaryDirectory() as scratch:
