@@ -43,6 +43,8 @@ class Child:
             sys.stdout = sys.stderr = os.fdopen(into, "w", buffering=1)
             signal.signal(signal.SIGINT, signal.default_int_handler)
             os.environ["TMPDIR"] = tempfile.tempdir = self._temporary.name
+            # Dagster's processes start elsewhere, and would import whichever Earspan is installed.
+            os.environ["PYTHONPATH"] = str(Path(__file__).parents[2])
             if largest_file:
                 resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
             sys.argv = ["earspan", *arguments]
