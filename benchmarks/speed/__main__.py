@@ -1,4 +1,4 @@
-"""python -m benchmarks.speed [CASE ...] [--scale SHARE]. Prints Markdown tables."""
+"""`python -m benchmarks.speed [CASE ...]`: print each result as it comes, then a Markdown table."""
 
 import argparse
 import os
@@ -9,55 +9,49 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.speed.cases import Cases
 
-CASES = ("imports", "walk", "run", "growth", "month", "training")
-# A step with less than this share of its run is listed with the others.
-SMALLEST_SHARE_SHOWN = 0.01
+CASES = ("log", "year", "graph", "hetrec", "tiny", "cluster", "memory", "walk")
 
 
-def _print_row(*cells: object) -> None:
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-
-def _print_header(*names: str) -> None:
-    _print_row(*names)
-    _print_row(*["---"] * len(names))
-
-
-def _print_profiles(cases: Cases) -> None:
-    for name, (run, steps) in cases.profiles.items():
-        print(f"\n{name}: {run}, {run.cpu_seconds:.0f} CPU-seconds.\n")
-        _print_header("Step", "Seconds", "Share")
-        shown = {s: t for s, t in steps.items() if t >= SMALLEST_SHARE_SHOWN * run.seconds}
-        others = (f"{len(steps) - len(shown)} others", run.seconds - sum(shown.values()))
-        for step, seconds in [*sorted(shown.items(), key=lambda step: -step[1]), others]:
-            _print_row(step, f"{seconds:.1f}", f"{seconds / run.seconds:.0%}")
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description="Earspan's speed, on generated data.")
-    parser.add_argument("cases", nargs="*", help=f"of {', '.join(CASES)}; by default all")
-    parser.add_argument("--scale", type=float, default=1, help="share of the full sizes")
-    parser.add_argument("--folder", help="where to put the temporary files, up to 10 GB")
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description="Earspan's speed, as ratios to baselines.")
+    add = parser.add_argument
+    add("cases", nargs="*", help=f"of {', '.join(CASES)}; by default all, in this order")
+    add("--baseline", default="2121dd0", metavar="COMMIT", help="by default release 0.2.0")
+    add("--baseline-new-month", action="store_true", help="time the baseline's new month too")
+    add("--hetrec", type=Path, metavar="FOLDER", help="hetrec2011-lastfm-2k, for that case")
+    add("--memory-limit", type=float, default=1.5, metavar="GB", help="for the case memory")
+    add("--scale", type=float, default=1, help="share of the full sizes")
+    add("--folder", type=Path, help="keeps the inputs and the baseline for next time; needs 25 GB")
     options = parser.parse_args()
     if unknown := set(options.cases) - {*CASES}:
         parser.error(f"no such case: {', '.join(unknown)}")
-    print(
-        f"Generated data at scale {options.scale:g}; {os.cpu_count()} {platform.machine()} cores.\n"
-    )
-    broken = False
-    with TemporaryDirectory(prefix="earspan-bench-", dir=options.folder) as folder:
-        cases, chosen = Cases(Path(folder).resolve(), options.scale), options.cases or CASES
-        if {*chosen} - {"imports", "walk"}:
-            cases.warm_up()
-        _print_header("Work", "Earspan", "Baseline", "Result", "Target", "Met")
-        for name in chosen:
+    if "hetrec" in options.cases and not options.hetrec:
+        parser.error("the case hetrec needs --hetrec")
+    if options.hetrec and not options.hetrec.is_dir():
+        parser.error(f"{options.hetrec} is not a folder")
+    options.cases = options.cases or [name for name in CASES if name != "hetrec" or options.hetrec]
+    return options
+
+
+def main() -> int:
+    options, rows, broken = _options(), [], False
+    if options.folder:
+        options.folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix="earspan-bench-", dir=options.folder) as name:
+        scratch = Path(name).resolve()
+        options.folder = (options.folder or scratch).resolve()
+        cases = Cases(options, scratch)
+        for case in options.cases:
             try:
-                for *cells, met in getattr(cases, name)():
-                    _print_row(*cells, {True: "yes", False: "**no**", None: ""}[met])
+                for row in getattr(cases, case)():
+                    print(row, flush=True)
+                    rows.append(row)
             except (RuntimeError, AssertionError):  # the other cases are still worth their time
                 traceback.print_exc()
                 broken = True
-        _print_profiles(cases)
+    machine = f"{os.cpu_count()} {platform.machine()} cores"
+    print(f"\nGenerated data, except HetRec, at scale {options.scale:g}; {machine}.\n")
+    print("| Work | Earspan | Baseline | Ratio |", "| --- " * 4 + "|", *rows, sep="\n")
     return int(broken)
 
 

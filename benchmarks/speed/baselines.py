@@ -1,4 +1,4 @@
-"""What one would write without Earspan. `python -m benchmarks.speed.baselines NAME ARGUMENTS`."""
+"""What one would write without Earspan. `python -m benchmarks.speed.baselines INPUT RESULTS`."""
 
 import sys
 from pathlib import Path
@@ -55,22 +55,5 @@ def script(folder: str, results: str) -> None:
     tags.assign(tag=tag_names[tags.index]).to_parquet(Path(results, "tag.parquet"))
 
 
-def load(file: str, database: str) -> None:
-    """Only copying the events into DuckDB."""
-    import duckdb
-
-    with duckdb.connect(database) as db:
-        db.execute("SET enable_progress_bar = false")
-        db.execute("CREATE TABLE events AS FROM read_csv(?)", [file])
-
-
-def gensim(file: str, epochs: str, workers: str) -> None:
-    """Training with Earspan's settings, streamed from a file that is ready for it."""
-    from gensim.models.word2vec import LineSentence, Word2Vec
-
-    options = {"sg": 1, "vector_size": 40, "window": 3}
-    Word2Vec(LineSentence(file), **options, epochs=int(epochs), workers=int(workers))
-
-
 if __name__ == "__main__":
-    {"script": script, "load": load, "gensim": gensim}[sys.argv[1]](*sys.argv[2:])
+    script(*sys.argv[1:])

@@ -1,11 +1,8 @@
-"""Each case yields rows: the work, what was measured, the baseline, the target and a verdict."""
+"""Each case yields rows of the table. Settings are the defaults unless a row names one."""
 
-import os
-import shutil
-import subprocess
-import sys
 import time
-from collections.abc import Callable, Iterator
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -15,39 +12,36 @@ from scipy.sparse import csr_array
 
 import earspan
 from benchmarks.speed import baselines, data
-from benchmarks.speed.timing import Timing, built_at, profile, timed
-
-BASELINES = baselines.__name__
-MONTHS, EPOCHS, GIGABYTES = 36, 5, 4
-HEAVY_IMPORTS = ("dagster", "gensim", "great_expectations")
+from benchmarks.speed.programs import Earspan, cached, checked_out, local_cluster
+from benchmarks.speed.timing import CHECKOUT, Timing, timed
 
 Result = TypeVar("Result")
 
 
 class Row(NamedTuple):
     work: str
-    earspan: str
-    baseline: str = ""
-    result: str = ""
-    target: str = ""
-    met: bool | None = None
+    earspan: float
+    unit: str
+    baseline: float
+    baseline_name: str
+
+    def __str__(self) -> str:
+        ours, theirs = (
+            f"{value:,.{2 if value < 10 else 1}f} {self.unit}"
+            for value in (self.earspan, self.baseline)
+        )
+        ratio = self.earspan / self.baseline
+        return f"| {self.work} | {ours} | {self.baseline_name}: {theirs} | {ratio:.3f} |"
 
 
-def _ratio(work: str, ours: Timing, theirs: Timing, name: str, most: float) -> Row:
-    ratio = ours.seconds / theirs.seconds
-    return Row(
-        work,
-        str(ours),
-        f"{name}: {theirs}",
-        f"{ratio:.{2 + (ratio < 0.1)}f}",
-        f"<= {most}",
-        ratio <= most,
-    )
+class Built(NamedTuple):
+    """A project after its first run and one more day."""
 
-
-def _memory(run: Timing) -> Row:
-    peak = run.gigabytes
-    return Row("Its peak memory", f"{peak:.2f} GB", "", "", f"<= {GIGABYTES} GB", peak <= GIGABYTES)
+    project: Path
+    events: int
+    bytes_an_event: float
+    full: Timing
+    day: Timing
 
 
 def _best_of(times: int, work: Callable[[], Result]) -> tuple[float, Result]:
@@ -59,36 +53,89 @@ def _best_of(times: int, work: Callable[[], Result]) -> tuple[float, Result]:
     return min(seconds), result
 
 
+def _count(project: Path, what: str) -> int:
+    with earspan.connect(project) as db:
+        return db.sql(f"SELECT {what} FROM dataset").fetchall()[0][0]
+
+
+def _size_without_input(project: Path) -> int:
+    files = (file for file in project.rglob("*") if file.parent != project / "input")
+    return sum(file.stat().st_size for file in files if file.is_file())
+
+
 class Cases:
-    def __init__(self, folder: Path, scale: float) -> None:
-        self._folder, self._scale = folder, scale
-        self._shape = data.Shape.of_the_paper(scale)
-        self.profiles: dict[str, tuple[Timing, dict[str, float]]] = {}
+    def __init__(self, options: Namespace, scratch: Path) -> None:
+        self._options, self._scratch, self._scale = options, scratch, options.scale
+        self._inputs = options.folder / ("" if self._scale == 1 else f"scale-{self._scale:g}")
 
-    def _init(self, project: Path, *settings: str) -> Path:
-        options = [part for setting in settings for part in ("--set", setting)]
-        timed("earspan", "init", project, "--from", project / "input", *options)
-        return project
+    def log(self) -> Iterator[Row]:
+        ours, name = self._long_log, self._options.baseline
+        idle = self._ours.run("nothing changed", ours.project)
+        month = self._new_month(self._ours, ours.project)
+        theirs = self._build(self._baseline, "36 months", self._log_files())
+        yield Row("One more day in the open month", ours.day.seconds, "s", theirs.day.seconds, name)
+        work = "The first day of a new month"
+        if self._options.baseline_new_month:
+            their_month = self._new_month(self._baseline, theirs.project)
+            yield Row(work, month.seconds, "s", their_month.seconds, name)
+        else:
+            yield Row(work, month.seconds, "s", theirs.day.seconds, f"{name}, one more day")
+        work = f"The full build, {ours.events:,} events"
+        yield Row(work, ours.full.seconds, "s", theirs.full.seconds, name)
+        yield Row("Its peak memory", ours.full.gigabytes, "GB", theirs.full.gigabytes, name)
+        sizes = ours.bytes_an_event, "bytes an event", theirs.bytes_an_event
+        yield Row("The project folder, without its input", *sizes, name)
+        yield Row("A run with nothing changed", idle.seconds, "s", ours.full.seconds, "Full build")
 
-    def _run(self, project: Path, profile_as: str = "") -> Timing:
-        run = timed("earspan", "run", project)
-        if profile_as:
-            self.profiles[profile_as] = run, profile(project, run)
-        return run
+    def year(self) -> Iterator[Row]:
+        long, short = self._long_log, self._build(self._ours, "12 months", self._log_files(12))
+        yield Row("One more day, 36 months", long.day.seconds, "s", short.day.seconds, "12 months")
 
-    def warm_up(self) -> None:
-        """So that no timed run compiles a loop."""
-        log = data.Log(self._folder / "warm/input", data.Shape(100, 1000), 1000)
-        for month in range(14):
-            log.write_month(month)
-        self._run(self._init(self._folder / "warm"))
+    def graph(self) -> Iterator[Row]:
+        shape = data.GRAPH.scaled(self._scale)
+        source = cached(self._inputs / "graph/input", lambda f: data.write_play_counts(f, shape))
+        project = self._ours.init("graph", source.iterdir())
+        ours = self._ours.run("the graph", project)
+        script = timed(CHECKOUT, baselines.__name__, project / "input", self._scratch)
+        work = f"The graph, {shape.users:,} users, {_count(project, 'events'):,} links"
+        yield Row(work, ours.seconds, "s", script.seconds, "pandas script")
+        yield Row("Its peak memory", ours.gigabytes, "GB", script.gigabytes, "pandas script")
+        with earspan.connect(project) as db:
+            for side, key in (("user", "user_id"), ("tag", "tag")):
+                columns = f"SELECT {', '.join(baselines.ORDERS)} FROM {{}} ORDER BY {key}"
+                found = db.execute(columns.format(f"{side}_diversity")).df()
+                file = str(self._scratch / f"{side}.parquet")
+                wanted = db.execute(columns.format("read_parquet(?)"), [file]).df()
+                np.testing.assert_allclose(found.to_numpy(float), wanted, rtol=1e-9)
+
+    def hetrec(self) -> Iterator[Row]:
+        yield self._first_runs("HetRec", self._options.hetrec)
+
+    def tiny(self) -> Iterator[Row]:
+        data.write_twelve_rows(self._scratch / "tiny")
+        yield self._first_runs("A file of 12 rows", self._scratch / "tiny")
+
+    def cluster(self) -> Iterator[Row]:
+        data.write_vectors(self._scratch, data.LOG.scaled(self._scale).items)
+        files, program = [*self._log_files(), self._scratch / "item_vectors.csv"], self._ours
+        with local_cluster(self._scratch) as (address, workers):
+            project = program.init("cluster", files, f"cluster={address}")
+            before = sum(sum(worker.cpu_times()[:2]) for worker in workers)
+            own = program.run("36 months with given vectors, on a cluster", project).cpu_seconds
+            theirs = sum(sum(worker.cpu_times()[:2]) for worker in workers) - before
+        work = "The launching process, with a Dask cluster and given vectors"
+        yield Row(work, own, "CPU-seconds", own + theirs, "With the workers")
+
+    def memory(self) -> Iterator[Row]:
+        limit = self._options.memory_limit
+        project = self._ours.init("memory", self._log_files(12), f"memory_limit={limit}GB")
+        run = self._ours.run(f"12 months within {limit} GB", project)
+        yield Row("Peak memory of a build of 12 months", run.gigabytes, "GB", limit, "memory_limit")
 
     def walk(self) -> Iterator[Row]:
-        users, items = max(100, round(100_000 * self._scale)), self._shape.items
-        (user, item, counts), (tagged, tag, strength) = (
-            data.links(items, 0, users),
-            data.edges(items),
-        )
+        users, items = max(100, round(100_000 * self._scale)), data.GRAPH.scaled(self._scale).items
+        user, item, counts = data.links(items, 0, users)
+        tagged, tag, strength = data.edges(items)
         # Real item numbers say nothing of popularity, which makes memory slower to read.
         number = np.random.default_rng(0).permutation(items).astype(np.int32)
         user, tag = user.astype(np.int32), tag.astype(np.int32)
@@ -98,85 +145,53 @@ class Cases:
         ours, found = _best_of(5, lambda: earspan.walk_diversity(plays, weights))
         for side, wanted in zip((found.users, found.tags), expected, strict=True):
             np.testing.assert_allclose(side.loc[wanted.index, baselines.ORDERS], wanted, rtol=1e-9)
-        work, gain = f"walk_diversity, {users:,} users, {plays.nnz:,} links", theirs / ours
         yield Row(
-            work, f"{ours:.2f} s", f"SciPy: {theirs:.2f} s", f"{gain:.1f}x", ">= 8x", gain >= 8
+            f"walk_diversity, {users:,} users, {plays.nnz:,} links", ours, "s", theirs, "SciPy"
         )
 
     @cached_property
-    def _full(self) -> tuple[Path, int, Timing]:
-        project = self._folder / "full"
-        links = data.write_play_counts(project / "input", self._shape)
-        return project, links, self._run(self._init(project), "A default run")
+    def _ours(self) -> Earspan:
+        program = Earspan("Earspan", CHECKOUT, self._scratch / "ours")
+        program.warm_up()
+        return program
 
-    def run(self) -> Iterator[Row]:
-        project, links, ours = self._full
-        script = timed(BASELINES, "script", project / "input", self._folder)
-        with earspan.connect(project) as db:
-            for side, key in (("user", "user_id"), ("tag", "tag")):
-                columns = f"SELECT {', '.join(baselines.ORDERS)} FROM {{}} ORDER BY {key}"
-                found = db.execute(columns.format(f"{side}_diversity")).df()
-                file = str(self._folder / f"{side}.parquet")
-                wanted = db.execute(columns.format("read_parquet(?)"), [file]).df()
-                np.testing.assert_allclose(found.to_numpy(float), wanted, rtol=1e-9)
-        work = f"A default run, {self._shape.users:,} users, {links:,} links"
-        yield _ratio(work, ours, script, "pandas and SciPy, raw diversity only", 0.75)
-        yield _memory(ours)
-        load = timed(BASELINES, "load", project / "input/events.csv", self._folder / "load.duckdb")
-        yield Row("Only loading its events", "", f"DuckDB: {load}")
+    @cached_property
+    def _baseline(self) -> Earspan:
+        commit, folder = self._options.baseline, self._options.folder
+        program = Earspan(commit, checked_out(commit, folder), self._scratch / "baseline")
+        program.warm_up()
+        return program
 
-    def growth(self) -> Iterator[Row]:
-        project, users = self._folder / "tenth", self._shape.users // 10
-        data.write_play_counts(project / "input", data.Shape(users, self._shape.items))
-        tenth = self._run(self._init(project))
-        yield _ratio("Ten times the users", self._full[2], tenth, f"{users:,} users", 12)
+    @cached_property
+    def _log(self) -> Path:
+        shape, events = data.LOG.scaled(self._scale), int(data.EVENTS * self._scale) // data.MONTHS
+        return cached(self._inputs / "log", lambda folder: data.write_log(folder, shape, events))
 
-    def month(self) -> Iterator[Row]:
-        project, events = self._folder / "dated", round(20_000_000 * self._scale / MONTHS)
-        shape = data.Shape(*(max(n, round(50_000 * self._scale)) for n in (100, 1000)))
-        log = data.Log(project / "input", shape, events)
-        for month in range(MONTHS):
-            log.write_month(month)
-        full = self._run(self._init(project), f"A full build of {MONTHS} months")
-        yield Row(
-            f"A full build, {MONTHS * events:,} dated events, {shape.users:,} users", str(full)
+    @cached_property
+    def _long_log(self) -> Built:
+        return self._build(self._ours, "36 months", self._log_files())
+
+    def _log_files(self, months: int = data.MONTHS) -> list[Path]:
+        events = sorted(self._log.glob("input/events*"))
+        return [*self._log.glob("input/item*"), *events[-months:]]
+
+    def _build(self, program: Earspan, name: str, files: Iterable[Path]) -> Built:
+        project = program.init(name, files)
+        full = program.run(f"{name}, full build", project)
+        events = _count(project, "events")
+        size = _size_without_input(project) / events
+        print(f"{program.name}, {name}: {size:.1f} bytes an event", flush=True)
+        day = program.run(f"{name}, one more day", project, min(self._log.glob("later/*")))
+        return Built(project, events, size, full, day)
+
+    def _new_month(self, program: Earspan, project: Path) -> Timing:
+        _, *rest_of_month, first_day = sorted(self._log.glob("later/*"))
+        program.run("the rest of the open month", project, *rest_of_month)
+        return program.run("the first day of a new month", project, first_day)
+
+    def _first_runs(self, work: str, source: Path) -> Row:
+        ours, theirs = (
+            program.run(work, program.init(work, source.iterdir())).seconds
+            for program in (self._ours, self._baseline)
         )
-        yield _memory(full)
-
-        before = built_at(project)
-        yield _ratio("A run with nothing changed", self._run(project), full, "full build", 0.1)
-        rewritten = len(built_at(project).items() - before.items())
-        yield Row("Tables that it rewrote", str(rewritten), "", "", "0", not rewritten)
-
-        staged = {f: f.stat().st_mtime_ns for f in project.glob(".earspan/staged/*.parquet")}
-        log.write_month(MONTHS)
-        added = self._run(project, "Adding a month")
-        yield _ratio("Adding a month", added, full, "full build", 0.15)
-        again = sum(not f.exists() or f.stat().st_mtime_ns != at for f, at in staged.items())
-        yield Row("Unchanged files that it read again", str(again), "", "", "0", not again)
-
-    def training(self) -> Iterator[Row]:
-        source = self._folder / "playlists"
-        tokens = data.write_playlists(source, self._shape.items // 5, round(100_000 * self._scale))
-        for name, workers in (("one core", 1), ("all cores", os.cpu_count() or 1)):
-            project = self._folder / name
-            shutil.copytree(source, project / "input", ignore=shutil.ignore_patterns("*.txt"))
-            all_cores = f"embeddings.all_cores={str(workers > 1).lower()}"
-            run = self._run(self._init(project, f"embeddings.epochs={EPOCHS}", all_cores))
-            ours = profile(project, run)["item_embeddings"]
-            theirs = timed(BASELINES, "gensim", source / "corpus.txt", EPOCHS, workers).seconds
-            cells = f"{ours:.1f} s", f"gensim: {theirs:.1f} s", f"{ours / theirs:.2f}", "<= 1.2"
-            yield Row(f"Training on {tokens:,} tokens, {name}", *cells, ours / theirs <= 1.2)
-
-    def imports(self) -> Iterator[Row]:
-        commands = {"earspan --help": "-m earspan --help", "import earspan": "-c"}
-        for name, command in commands.items():
-            arguments = command.split() + [name] * (command == "-c")
-            start = time.perf_counter()
-            log = subprocess.run(
-                [sys.executable, "-X", "importtime", *arguments], capture_output=True, check=True
-            )
-            seconds = time.perf_counter() - start
-            loaded = {line.split("|")[-1].strip() for line in log.stderr.decode().splitlines()}
-            heavy = ", ".join(sorted(loaded.intersection(HEAVY_IMPORTS)))
-            yield Row(name, f"{seconds:.2f} s", "", heavy or "none", "no heavy import", not heavy)
+        return Row(work, ours, "s", theirs, self._options.baseline)

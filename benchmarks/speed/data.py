@@ -8,8 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
-# The graph of Poulain and Tarissan.
-USERS, ITEMS, TAGS = 1_019_190, 234_379, 1000
+TAGS, EVENTS, MONTHS = 1000, 20_000_000, 36
 LINKS_PER_USER, TAGS_PER_PLAYED_ITEM = 35.9, 23
 STYLES, DIMENSIONS, ITEMS_PER_ARTIST = 50, 40, 10
 USERS_AT_A_TIME = 50_000
@@ -24,9 +23,12 @@ class Shape:
     users: int
     items: int
 
-    @classmethod
-    def of_the_paper(cls, scale: float) -> "Shape":
-        return cls(max(100, round(USERS * scale)), max(1000, round(ITEMS * scale)))
+    def scaled(self, scale: float) -> "Shape":
+        return Shape(max(100, round(self.users * scale)), max(1000, round(self.items * scale)))
+
+
+# The graph of Poulain and Tarissan, and a log of three years.
+GRAPH, LOG = Shape(1_019_190, 234_379), Shape(50_000, 85_000)
 
 
 def _popular(rng: np.random.Generator, among: int, count: int) -> np.ndarray:
@@ -85,18 +87,18 @@ def _write_tags(folder: Path, items: int) -> pa.Array:
     return item_ids
 
 
-def _write_vectors(folder: Path, item_ids: pa.Array) -> None:
-    rng = np.random.default_rng(3)
+def write_vectors(folder: Path, items: int) -> None:
+    rng, item_ids = np.random.default_rng(3), _ids("item", range(items), 18)
     centres = rng.normal(size=(STYLES, DIMENSIONS))[np.arange(len(item_ids)) % STYLES]
     values = (centres + rng.normal(size=centres.shape)).round(4)
     vectors = {"item_id": item_ids} | {f"v{axis}": column for axis, column in enumerate(values.T)}
     arrow_csv.write_csv(pa.table(vectors), folder / "item_vectors.csv", _UNQUOTED)
 
 
-def write_play_counts(folder: Path, shape: Shape) -> int:
-    """Undated events with tags and vectors. Returns the number of links."""
-    item_ids, written = _write_tags(folder, shape.items), 0
-    _write_vectors(folder, item_ids)
+def write_play_counts(folder: Path, shape: Shape) -> None:
+    """Undated events with tags and vectors."""
+    item_ids = _write_tags(folder, shape.items)
+    write_vectors(folder, shape.items)
     schema = pa.schema({"user_id": pa.string(), "item_id": pa.string(), "plays": pa.int64()})
     with _writer(folder / "events.csv", schema) as writer:
         for first in range(0, shape.users, USERS_AT_A_TIME):
@@ -104,20 +106,14 @@ def write_play_counts(folder: Path, shape: Shape) -> int:
             user, item, plays = links(shape.items, first, len(users))
             columns = [_ids("user", users, 40).take(user - first), item_ids.take(item), plays]
             writer.write_table(pa.table(columns, schema=schema))
-            written += len(user)
-    return written
 
 
 class Log:
     """Dated streams in sessions, with contexts, repeats, artists and new releases."""
 
-    def __init__(
-        self, folder: Path, shape: Shape, events_per_month: int, *, vectors: bool = False
-    ) -> None:
-        self._folder, self._shape, self._events = folder, shape, events_per_month
+    def __init__(self, folder: Path, shape: Shape, events_per_month: int) -> None:
+        self._shape, self._events = shape, events_per_month
         self._item_ids = _write_tags(folder, shape.items)
-        if vectors:
-            _write_vectors(folder, self._item_ids)
         self._user_ids = _ids("user", range(shape.users), 40)
         rng = np.random.default_rng(4)
         activity = rng.lognormal(0, 1, shape.users)
@@ -130,7 +126,9 @@ class Log:
         items = pa.table({"item_id": self._item_ids, "artist": artists})
         arrow_csv.write_csv(items, folder / "items.csv", _UNQUOTED)
 
-    def write_month(self, number: int, first_day: int = 1, last_day: int = 31) -> None:
+    def write_month(
+        self, folder: Path, number: int, first_day: int = 1, last_day: int = 31
+    ) -> None:
         """A file of these days of the month."""
         rng = np.random.default_rng([5, number])
         month = np.datetime64("2021-01") + number
@@ -157,20 +155,21 @@ class Log:
         order = np.argsort(time, kind="stable")
         day = (time[order] - start) // 86_400 + 1
         rows = pa.table(events).take(order[(day >= first_day) & (day <= last_day)])
-        arrow_csv.write_csv(rows, self._folder / f"events_{month}-{first_day:02}.csv", _UNQUOTED)
+        arrow_csv.write_csv(rows, folder / f"events_{month}-{first_day:02}.csv", _UNQUOTED)
 
 
-def write_playlists(folder: Path, items: int, playlists: int, length: int = 30) -> int:
-    """With a few events, and the same sequences as `corpus.txt`. Returns the number of entries."""
+def write_log(folder: Path, shape: Shape, events_per_month: int, months: int = MONTHS) -> None:
+    """`input` ends on the 20th of its last month. `later` has the days that follow, in order."""
+    log, last = Log(folder / "input", shape, events_per_month), months - 1
+    for month in range(last):
+        log.write_month(folder / "input", month)
+    log.write_month(folder / "input", last, 1, 20)
+    (folder / "later").mkdir()
+    for days in ((last, 21, 21), (last, 22, 31), (last + 1, 1, 1)):
+        log.write_month(folder / "later", *days)
+
+
+def write_twelve_rows(folder: Path) -> None:
     folder.mkdir(parents=True)
-    item_ids, playlist = _ids("item", range(items), 18), np.arange(playlists).repeat(length)
-    entries = item_ids.take(_liked(np.random.default_rng(6), items, playlist % STYLES))
-    tables = {
-        "playlists": pa.table({"playlist_id": playlist, "item_id": entries}),
-        "events": pa.table({"user_id": playlist, "item_id": entries}).slice(0, 100 * length),
-    }
-    for name, table in tables.items():
-        arrow_csv.write_csv(table, folder / f"{name}.csv", _UNQUOTED)
-    lines = entries.to_numpy(zero_copy_only=False).reshape(playlists, length)
-    (folder / "corpus.txt").write_text("".join(" ".join(line) + "\n" for line in lines))
-    return len(entries)
+    rows = (f"u{n % 3},s{n % 5},2024-{1 + n // 4:02}-{10 + n} 10:00\n" for n in range(12))
+    (folder / "events.csv").write_text("user_id,item_id,played_at\n" + "".join(rows))

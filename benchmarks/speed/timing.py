@@ -1,4 +1,4 @@
-"""Timing a command in a process of its own, and reading a run's profile from its warehouse."""
+"""Timing a command in a process of its own, and reading a run's profile from Dagster's log."""
 
 import json
 import subprocess
@@ -7,8 +7,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-import earspan
+from earspan.orchestration.instance import open_instance
+from earspan.project import Project
 
+CHECKOUT = Path(__file__).parents[2]
 # A process inherits the peak memory of the one that starts it, so a small one comes between.
 _MEASURE = """
 import json, resource, subprocess, sys
@@ -18,6 +20,8 @@ print(json.dumps([used.ru_utime + used.ru_stime, used.ru_maxrss]))
 sys.exit(status)
 """
 BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
+# An asset with less than this share of its run is counted with the rest.
+SMALLEST_SHARE_SHOWN = 0.01
 
 
 @dataclass(frozen=True)
@@ -28,13 +32,14 @@ class Timing:
     gigabytes: float
 
     def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.gigabytes:.1f} GB"
+        return f"{self.seconds:.1f} s, {self.cpu_seconds:.0f} CPU-seconds, {self.gigabytes:.2f} GB"
 
 
-def timed(module: str, *arguments: object) -> Timing:
+def timed(checkout: Path, module: str, *arguments: object) -> Timing:
+    """`python -m` imports from the folder that it starts in, before anything installed."""
     command = [sys.executable, "-c", _MEASURE, sys.executable, "-m", module, *map(str, arguments)]
     started = time.time()
-    ended = subprocess.run(command, capture_output=True, text=True, check=False)
+    ended = subprocess.run(command, cwd=checkout, capture_output=True, text=True, check=False)
     seconds = time.time() - started
     if ended.returncode:
         raise RuntimeError(
@@ -44,19 +49,15 @@ def timed(module: str, *arguments: object) -> Timing:
     return Timing(started, seconds, cpu_seconds, peak * BYTES_PER_UNIT / 1e9)
 
 
-def built_at(project: Path) -> dict[str, float]:
-    with earspan.connect(project) as db:
-        return dict(db.sql("SELECT table_name, epoch(built_at) FROM table_status").fetchall())
-
-
 def profile(project: Path, run: Timing) -> dict[str, float]:
-    """Seconds from the end of one step to the end of the next, checks included."""
-    from earspan.assets.registry import STEPS
-
-    built = built_at(project)
-    ends = {s.name: built[s.tables[-1].name] for s in STEPS if built.get(s.name, 0) > run.started}
-    seconds, last = {}, run.started
-    for name in sorted(ends, key=ends.__getitem__):
-        seconds[name if seconds else f"starting, reading the files, {name}"] = ends[name] - last
-        last = ends[name]
-    return seconds | {"publishing": run.started + run.seconds - last}
+    """Seconds by asset, checks included, longest first. Empty if the run had nothing to do."""
+    with open_instance(Project.open(project)) as instance:
+        steps = instance.get_run_step_stats(instance.get_runs(limit=1)[0].run_id)
+    start = min(step.start_time for step in steps)
+    if start < run.started:
+        return {}
+    seconds = {step.step_key.split(".")[-1]: step.end_time - step.start_time for step in steps}
+    seconds["starting and reading the files"] = start - run.started
+    shown = {name: s for name, s in seconds.items() if s >= SMALLEST_SHARE_SHOWN * run.seconds}
+    rest = {"the rest": run.seconds - sum(shown.values())}
+    return dict(sorted(shown.items(), key=lambda step: -step[1])) | rest
