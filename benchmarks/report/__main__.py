@@ -15,7 +15,7 @@ from earspan.project import Project
 from earspan.report.contents import contents
 from earspan.store import writing
 from earspan.store.database import Connection, scalar
-from earspan.store.working import open_working_database
+from earspan.store.working import expose_settings, open_working_database
 
 USERS = 1_000_000
 # Only the page of a single listener reads the events.
@@ -39,6 +39,7 @@ with TemporaryDirectory() as scratch:
     project = Project.open(shutil.copytree(sys.argv[1], Path(scratch) / "copy"))
     floor = project.settings.comparisons.min_group_size
     with open_working_database(project) as db:
+        expose_settings(db, project.settings)
         for name in OPTIONAL_TABLES:
             writing.ensure(db, TABLES[name])
         measure(db, floor)
