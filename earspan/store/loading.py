@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from earspan.sql import files
 from earspan.sql.store.tables import DICTIONARIES, EVENTS
+from earspan.store import writing
 from earspan.store.database import Connection
 from earspan.store.events import STORED_ORDER
 from earspan.store.spans import Span, in_spans, periods
@@ -57,3 +58,4 @@ def _rewrite(db: Connection, name: str, rows: str) -> None:
         for c in table.columns
     )
     db.execute(f"CREATE OR REPLACE TABLE {table.name} AS SELECT {columns} FROM ({rows})")
+    writing.comment(db, table)
