@@ -7,9 +7,10 @@ from earspan.measures.agreement import agreement
 from earspan.measures.breadth import tag_measure
 from earspan.measures.collective_ratios import matched_slices
 from earspan.measures.hill import profile_orders
+from earspan.measures.listeners import measure_listeners
 from earspan.measures.log import Windows
 from earspan.measures.slices import Slice
-from tests.diversity.graphs import log_of, walk_over
+from tests.diversity.graphs import log_of, sparse, walk_over
 
 ORDERS = profile_orders([0.5, 3])
 WALK = walk_over(np.eye(12))
@@ -17,9 +18,10 @@ WALK = walk_over(np.eye(12))
 
 @pytest.mark.parametrize(("item", "beta"), [([0, 1] * 3, 1), ([0, 1, 2, 3, 4, 5], 3)])
 def test_beta_counts_distinct_users_however_much_each_plays(item, beta):
-    log = log_of([0, 0, 1, 1, 2, 2], item, plays=[1, 1, 5, 5, 90, 90])
-    pool = collective.Pool.of(log, WALK, ORDERS)
-    found = collective.partition(pool.individuals, pool.tag_shares, ORDERS)
+    plays = np.zeros((3, 12))
+    plays[[0, 0, 1, 1, 2, 2], item] = [1, 1, 5, 5, 90, 90]
+    walked = measure_listeners(sparse(plays), WALK, None, ORDERS)
+    found = collective.partition(walked.profiles, walked.tag_shares, ORDERS)
     for name, value in {"alpha": 2, "geometric_mean": 2, "beta": beta, "gamma": 2 * beta}.items():
         assert found[name] == pytest.approx(value)
 

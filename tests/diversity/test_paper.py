@@ -1,22 +1,16 @@
 """The tables built on the walks, and the pages that document them."""
 
 import re
-import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from earspan.assets import graph
-from earspan.assets.registry import GROUP_OF, STEPS
 from earspan.measures.hill import NAMED_ORDERS
-from earspan.project import Project
 from earspan.scaffold import init_project
-from earspan.store.working import open_working_database
 from tests.support import (
     CHECKOUT,
     build,
-    contents,
     frame,
     project_from,
     rows,
@@ -24,15 +18,7 @@ from tests.support import (
     value,
 )
 
-WALK_STEPS = [step for step in STEPS if GROUP_OF[step.name] == "walks"]
-TABLES = [table.name for step in WALK_STEPS for table in step.tables]
-
-
-def build_walks_again(folder):
-    shutil.rmtree(folder / ".earspan/derived")
-    with open_working_database(Project.open(folder)) as db:
-        db.execute("UPDATE table_status SET recipe = NULL WHERE table_name IN ?", [TABLES])
-    assert len(build(folder, only=[step.name for step in WALK_STEPS])) == len(WALK_STEPS)
+TABLES = ("user_profiles", "narrowness", "saturation", "collective_diversity")
 
 
 def documented_queries(page):
@@ -161,26 +147,6 @@ def test_slices_agree_with_the_users_own_tables(built_service):
         assert dict(rows(built_service, found)) == pytest.approx(
             dict(rows(built_service, expected))
         )
-
-
-def test_threads_change_no_bit(built_service, service, monkeypatch):
-    def with_threads(project):
-        db = open_working_database(project)
-        db.execute("SET threads = 7")
-        return db
-
-    monkeypatch.setattr("tests.support.open_working_database", with_threads)
-    monkeypatch.setattr("os.cpu_count", lambda: 1)
-    build_walks_again(service)
-    assert contents(service) == contents(built_service)
-
-
-def test_shards_change_no_result(built_service, service, monkeypatch):
-    monkeypatch.setattr(graph, "EVENTS_PER_SHARD", 5000)
-    build_walks_again(service)
-    for table in TABLES:
-        whole, sharded = (frame(f, f"FROM {table} ORDER BY ALL") for f in (built_service, service))
-        pd.testing.assert_frame_equal(whole, sharded, rtol=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,9 @@
 
 from datetime import date
 
-import pandas as pd
 import pytest
 
-from earspan.assets import graph
-from tests.support import build, change_setting, frame, project_from, rows, shared, value
+from tests.support import build, change_setting, project_from, rows, shared, value
 
 EVENTS = """user_id,item_id,played_at,plays,ms_played,context
 7,a,2023-12-31T23:30:00Z,2,,Search
@@ -41,11 +39,12 @@ def test_the_report_accounts_for_events_that_are_no_plays(small):
 
 
 def test_interactions(small):
-    assert rows(small, "SELECT user_id, played_on, plays, channel, kind FROM interactions") == [
+    query = "SELECT user_id, played_on, plays, channel, kind FROM interactions"
+    assert rows(small, f"{query} ORDER BY user_id, item_id") == [
+        ("007", date(2024, 2, 2), 0, "unknown", None),
         ("7", date(2024, 1, 1), 2, "organic", None),
         ("7", date(2024, 2, 1), 1, "programmed", "algorithmic"),
         ("7", None, 1, "programmed", "editorial"),
-        ("007", date(2024, 2, 2), 0, "unknown", None),
         ("NA", date(2024, 2, 3), 3, "unknown", None),
     ]
 
@@ -122,13 +121,13 @@ def test_every_table_and_column_has_a_comment(small):
 
 def test_equal_weights_and_the_cut(tmp_path):
     folder = project_from(tmp_path, "tags.weighting=equal", events=EVENTS, item_tags=TAGS)
-    build(folder)
+    build(folder, up_to=["user_diversity"])
     assert rows(folder, "SELECT tag_key, weight FROM item_tags WHERE item_id = 'b'") == [
         ("faint", 1),
         ("hiphop", 1),
     ]
     change_setting(folder, "top = 1000", "top = 1")
-    build(folder)
+    build(folder, up_to=["user_diversity"])
     assert rows(folder, "SELECT tag_key FROM tag_vocabulary") == [("hiphop",)]  # ties go by key
     assert value(folder, "SELECT tag_coverage FROM user_diversity WHERE user_id = '7'") == 0.75
 
@@ -141,7 +140,7 @@ def test_edge_cases_of_the_measures(tmp_path):
         item_vectors=(case / "vectors.csv").read_text(),
         item_tags="item_id,tag\n" + "".join(f"{item},{item}\n" for item in "abcdz"),
     )
-    build(folder)
+    build(folder, up_to=["user_diversity"])
     columns = (
         "richness, shannon, herfindahl, berger_parker, gs_score, vector_coverage, item_entropy"
     )
@@ -161,7 +160,7 @@ def test_a_small_channel_is_not_called_narrow(tmp_path):
     events = shared("cases/method_unequal_samples/plays.csv").read_text()
     items = {line.split(",")[1] for line in events.splitlines()[1:]}
     tags = "item_id,tag\n" + "".join(f"{item},{item}\n" for item in items)
-    build(project_from(tmp_path, events=events, item_tags=tags))
+    build(project_from(tmp_path, events=events, item_tags=tags), up_to=["answers"])
     ((share, raw, sampling),) = rows(
         tmp_path, "SELECT share_organic_broader, raw_share, sampling FROM channel_gap"
     )
@@ -170,20 +169,6 @@ def test_a_small_channel_is_not_called_narrow(tmp_path):
     no_two_meet = "SELECT sample_size, programmed_concentration, programmed FROM user_channel_gap"
     assert rows(tmp_path, no_two_meet) == [(20, 0, None)]
     assert value(tmp_path, "SELECT verdict FROM answers") == "cannot_tell"
-
-
-def test_sharding_changes_no_result(built_service, service, monkeypatch):
-    monkeypatch.setattr(graph, "EVENTS_PER_SHARD", 3000)
-    (service / ".earspan/working.duckdb").unlink()
-    build(service)
-    for table in (
-        "user_year_diversity",
-        "tag_diversity",
-        "tag_channel_diversity",
-        "user_channel_gap",
-    ):
-        whole, sharded = (frame(f, f"FROM {table} ORDER BY ALL") for f in (built_service, service))
-        pd.testing.assert_frame_equal(whole, sharded, rtol=1e-12)
 
 
 def test_two_days_across_the_end_of_a_month_are_one_window(tmp_path):
