@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 from earspan import connect
-from earspan.assets import graph
 from earspan.report.findings import findings
 from tests.support import build, frame, rows, simulated_project, value
 
@@ -27,7 +26,7 @@ def study(tmp_path_factory):
         **{"drift": 0.4, "broad_loyalty": 3, "broad_conversion": 3},
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(graph, "EVENTS_PER_SHARD", 70_000)
+        patch.setattr("earspan.store.listening.EVENTS_PER_SHARD", 70_000)
         build(folder)
     return folder
 

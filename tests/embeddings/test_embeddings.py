@@ -2,13 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from earspan.assets import corpora, graph
-from earspan.assets.shards import Shards
-from earspan.assets.step import Build
-from earspan.project import Project
-from earspan.sources.staging import Staging
-from earspan.store.working import open_working_database
-from tests.support import QUICK_TRAINING, build, project_from, quiet, rows, value, write_files
+from earspan.assets.embeddings import corpora
+from tests.support import QUICK_TRAINING, build, opened, project_from, rows, value, write_files
 
 CHOSEN = "SELECT origin, level, method FROM embedding_space"
 
@@ -72,12 +67,10 @@ def test_half_of_the_sessions_are_dealt_anew_within_their_user(tmp_path):
     events = listening(users=40)
     events["item_id"] = events.index  # each is played once
     build(project_from(tmp_path, events=events.to_csv(index=False)), up_to=["interactions"])
-    project = Project.open(tmp_path)
-    with open_working_database(project) as db:
-        shards = Shards(Build(db, project.settings, Staging(project, quiet), quiet))
-        _, index, user = corpora._sessions(1, shards.files[0])
-        item = shards.ids("item").astype(int).to_numpy()[index]
-        assert (item // 200 == shards.user_ids.astype(int).to_numpy()[user]).all()
+    with opened(tmp_path) as context:
+        (shard,) = context.listening().shards
+        _, item, user = corpora._sessions(1, context.events.item_ids.astype(int).to_numpy(), shard)
+        assert (item // 200 == context.events.user_ids.astype(int).to_numpy()[user]).all()
     assert sorted(item) == list(range(len(events)))
     as_played = (np.diff(item.reshape(-1, 10)) == 1).all(axis=1)
     assert as_played.mean() == pytest.approx(0.5, abs=0.06)
@@ -124,7 +117,7 @@ def test_a_large_log_is_trained_on_a_share_of_its_sessions_however_it_is_sharded
         3000, rel=0.2
     )
     assert len(vectors) == 120
-    monkeypatch.setattr(graph, "EVENTS_PER_SHARD", 2500)
+    monkeypatch.setattr("earspan.store.listening.EVENTS_PER_SHARD", 2500)
     assert fitted(tmp_path / "sharded", listening(users=60)) == vectors
 
 
@@ -133,7 +126,7 @@ def test_a_space_that_learned_nothing_withholds_only_the_measures_that_need_it(s
     playlists = pd.read_csv(file)
     dealt = playlists["item_id"].sample(frac=1, random_state=0).to_numpy()
     playlists.assign(item_id=dealt).to_csv(file, index=False)
-    build(service)
+    build(service, up_to=["analyses", "space_agreement"])
     assert value(service, "SELECT count(*) FROM space_agreement") == 0
     assert value(service, "SELECT count(*) FROM item_embeddings") == 0
     assert "learned nothing" in value(

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from earspan import EarspanError
-from earspan.assets import graph
 from earspan.measures.rankers import lineup
 from earspan.store.database import new_session
 from tests.support import build, frame, project_from, rows, value, write_files
@@ -71,7 +70,7 @@ def test_the_curve_starts_at_the_learned_ranker_and_trades_accuracy_for_breadth(
 
 def test_another_future_gives_the_same_lists(dated, tmp_path, monkeypatch):
     # Nor may they depend on how users are dealt out.
-    monkeypatch.setattr(graph, "EVENTS_PER_SHARD", 2000)
+    monkeypatch.setattr("earspan.store.listening.EVENTS_PER_SHARD", 2000)
     monkeypatch.setattr(lineup, "CELLS_PER_BLOCK", 10_000)
     events = listening()
     later = events[events["played_at"] >= TEST_FROM]

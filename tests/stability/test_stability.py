@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from earspan import connect
-from earspan.answers.stability import answers
+from earspan.answers.stability import READS, answers
 from earspan.report.stability import sentences
 from tests.support import build, frame, project_from, rows, simulated_project, value
 
@@ -16,7 +16,7 @@ EVERYONE = "attribute = 'all'"
 def study(tmp_path_factory):
     dials = {"users": 400, "sessions_per_year": 25, "session_length": 6, "drift": 0.4}
     folder = simulated_project(tmp_path_factory.mktemp("stability"), **dials)
-    build(folder, up_to=["stability", "user_year_diversity", "user_month_diversity"])
+    build(folder, up_to=[*READS, "user_year_diversity", "user_month_diversity"])
     return folder
 
 
@@ -96,7 +96,7 @@ def tiny(folder, users_by_year):
     )
     tags = "item_id,tag\n" + "".join(f"s{song},t{song}\n" for song in range(30))
     settings = ("comparisons.min_streams=5", "embeddings.epochs=1")
-    build(project_from(folder, *settings, events=events, item_tags=tags), up_to=["stability"])
+    build(project_from(folder, *settings, events=events, item_tags=tags), up_to=READS)
     return folder
 
 
