@@ -5,17 +5,14 @@ from dataclasses import replace
 import pytest
 
 from earspan import EarspanError
-from earspan.assets import runner
-from earspan.assets.registry import STEPS
-from earspan.assets.step import Build
-from earspan.project import Project
+from earspan.assets.core.runner import run_asset
+from earspan.assets.registry import ASSET_OF, TABLES
 from earspan.quality.expectations import validate
 from earspan.quality.profile import Observation
 from earspan.quality.rules import rules_of
-from earspan.sources.staging import Staging
 from earspan.sql.schema import NoRows
-from earspan.store.working import open_working_database
-from tests.support import build, contents, project_from, quiet, rows, value
+from earspan.store.spans import UNDATED_DAY
+from tests.support import build, contents, opened, project_from, rows, value
 
 TWO = "WHERE user_id IN ('user00003', 'user00029')"
 FAULTS = [
@@ -53,21 +50,22 @@ FAULTS = [
 
 
 def test_planted_faults(service):
-    project = Project.open(service)
-    step = next(step for step in STEPS if step.name == "user_diversity")
-    with open_working_database(project) as db:
-        context = Build(db, project.settings, Staging(project, quiet), quiet)
+    asset = ASSET_OF["user_diversity"]
+    with opened(service) as context:
+        db = context.db
         before = db.sql("FROM user_diversity, tag_diversity ORDER BY ALL").fetchall()
         for fault, rule, count in FAULTS:
             faulty = replace(
-                step, write=lambda b, sql=fault: b.db.execute(sql), triggers=lambda _: 1
+                asset,
+                write=lambda b, sql=fault: b.db.execute(sql),
+                triggers=lambda _: {UNDATED_DAY: 1},
             )
-            failures = runner.run_step(faulty, context, "test").failures
+            failures = run_asset(faulty, context, "test").failures
             assert (rule, count) in [(result.rule, result.observed) for result in failures]
             assert not any("user0" in result.message for result in failures)
             assert db.sql("FROM user_diversity, tag_diversity ORDER BY ALL").fetchall() == before
         # The stored failure must not stick to a table that is as good as it was.
-        assert not runner.run_step(step, context, "test").failures
+        assert not run_asset(asset, context, "test").failures
 
 
 def test_a_rule_that_could_not_be_measured_fails():
@@ -76,7 +74,7 @@ def test_a_rule_that_could_not_be_measured_fails():
 
 
 def test_rule_names_tell_a_tables_rules_apart():
-    for table in (table for step in STEPS for table in step.tables):
+    for table in TABLES.values():
         names = [rule.name for rule in rules_of(table)]
         assert len(set(names)) == len(names), table.name
 
@@ -87,7 +85,7 @@ def events_with_bad_rows(bad):
 
 def test_too_many_malformed_rows_fail_the_load_and_can_be_looked_up(tmp_path):
     folder = project_from(tmp_path, events=events_with_bad_rows(5))
-    build(folder)
+    build(folder, up_to=["ingest_ledger", "user_diversity"])
     before = contents(folder)
     (folder / "input/events.csv").write_text(events_with_bad_rows(6))
     for only in (None, ["interactions"]):

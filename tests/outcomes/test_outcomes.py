@@ -9,13 +9,12 @@ import pytest
 
 from earspan import EarspanError, connect
 from earspan.answers import outcomes
-from earspan.project import Project
 from earspan.scaffold import init_project
-from earspan.store.working import open_working_database
 from tests.support import (
     build,
     change_setting,
     frame,
+    opened,
     project_from,
     rows,
     shared,
@@ -64,7 +63,7 @@ def small(tmp_path_factory):
         subscriptions=PLANS,
         users="ID,Country,problem\nstays,NA,\nstays,NA,\nlapses,,none\n",
     )
-    build(folder)
+    build(folder, up_to=["analyses"])
     return folder
 
 
@@ -129,9 +128,10 @@ def test_too_little_data_gives_reasons_and_no_numbers(small):
 
 def test_a_source_of_survivors_is_unfit_for_inactivity(small, tmp_path):
     folder = shutil.copytree(small, tmp_path / "survivors")
-    with open_working_database(Project.open(folder)) as db:
+    with opened(folder) as context:
+        db = context.db
         db.execute("INSERT INTO source_notes VALUES ('relative_time', 'Times are relative.')")
-        db.execute("UPDATE table_status SET digest = '' WHERE table_name = 'source_notes'")
+        db.execute("UPDATE table_status SET digest = 'another' WHERE table_name = 'source_notes'")
     build(folder, only=["user_outcomes", "analyses"])
     assert rows(folder, "FROM user_outcomes WHERE outcome = 'inactivity'") == []
     assert "unfit for inactivity" in reason(folder, "inactivity")

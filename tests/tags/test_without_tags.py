@@ -29,7 +29,7 @@ def summary(folder):
 
 def test_measures_flags_and_reversible_exclusions(tmp_path, cli):
     folder = project_from(tmp_path, events=LOG)
-    build(folder)
+    build(folder, up_to=["user_level_diversity", "user_month_level_diversity", "flagged_users"])
     whole = [("artist", 8, 3, pytest.approx(64 / 26)), ("item", 8, 4, pytest.approx(64 / 22))]
     assert rows(folder, MINE) == whole
     months = (
@@ -42,7 +42,7 @@ def test_measures_flags_and_reversible_exclusions(tmp_path, cli):
 
     names = ("--user", "bot", "--artist", "artist  0", "--artist", "O'Typo", "--item", "low | lazy")
     assert cli("exclude", folder, *names)[0] == 0
-    build(folder)
+    build(folder, up_to=["report"])
     assert rows(folder, MINE) == [(level, 3, 2, pytest.approx(1.8)) for level in ("artist", "item")]
     assert dict(rows(folder, "SELECT outcome, row_count FROM ingest_ledger")) == {
         **{"kept": 2, "excluded_user": 1, "excluded_artist": 1, "excluded_item": 1}
@@ -79,7 +79,7 @@ def test_borrowing_from_a_data_set(tmp_path):
         item_vectors="item_id,v0,v1\n1,1,0\n2,3,0\n3,0,1\n",
     )
     folder = borrowing(tmp_path, lender).root
-    build(folder)
+    build(folder, up_to=["report"])
     assert value(folder, "SELECT users FROM dataset") == 2
     # Half of the plays are covered: three of Low, at (2, 0), and one of Ride, at (0, 1).
     assert rows(
@@ -113,14 +113,14 @@ def test_a_sleep_loop_is_excluded(tmp_path, cli):
     build(folder, up_to=["user_level_diversity"])
     assert rows(folder, ARTISTS) == [pytest.approx((1.2270, 1.7574), abs=1e-4)]
     cli("exclude", folder, "--artist", (case / "exclude_artists.txt").read_text().strip())
-    build(folder)
+    build(folder, up_to=["report"])
     assert rows(folder, ARTISTS) == [(2, 2)]
     assert "18 plays were left out" in summary(folder)
 
 
 def test_one_recording_under_many_uris(tmp_path):
     folder = init_project(tmp_path, [str(shared("cases/same_recording_many_uris"))]).project.root
-    build(folder)
+    build(folder, up_to=["report"])
     assert (
         rows(folder, "SELECT richness, herfindahl FROM user_level_diversity")
         == [(2, pytest.approx(1.6))] * 2
