@@ -1,18 +1,14 @@
 import pytest
 
+from tests.built_once import built_once
 from tests.report.projects import hostile_service, one_person
-from tests.support import build
 
 
 @pytest.fixture(scope="session")
-def crowd(tmp_path_factory):
-    folder = hostile_service(tmp_path_factory.mktemp("crowd") / "<i>crowd")
-    build(folder)
-    return folder
+def crowd(tmp_path_factory, worker_id):
+    return built_once(tmp_path_factory, worker_id, "<i>crowd", hostile_service)
 
 
 @pytest.fixture(scope="session")
-def person(tmp_path_factory):
-    folder = one_person(tmp_path_factory.mktemp("person"))
-    build(folder)
-    return folder
+def person(tmp_path_factory, worker_id):
+    return built_once(tmp_path_factory, worker_id, "person", one_person)

@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from earspan.project import Project
+from earspan.assets.answers import report
 from earspan.report import audiences, breadth, coverage, listener
 from earspan.report.figures import tags, users
 from earspan.report.figures.figure import Figure
-from earspan.store.working import open_working_database
-from tests.support import build, project_from, value
+from tests.support import build, opened, project_from, value
 
 LABELLED = 20
 CATALOGUE = {
@@ -31,7 +30,8 @@ def described(folder, plays, *settings, subject=breadth, **files):
         folder,
         up_to=[*subject.READS, *coverage.READS, *(name for f in figures for name in f.reads)],
     )
-    with open_working_database(Project.open(folder)) as db:
+    with opened(folder) as context:
+        db = context.handed_to(report).db
         said = breadth._medians(db) if subject is breadth else subject.sentences(db)
         drawn = {figure.name: figure.drawn(db, 5, simulated=False) for figure in figures}
         return [sentence.text for sentence in said], drawn
@@ -108,8 +108,8 @@ def test_identical_users_are_compared_with_no_chance(tmp_path):
     }
     item_tags = "item_id,tag\n" + "".join(f"{i},tag {i % 30}\n" for i in range(300))
     said, figures = described(tmp_path, plays, subject=audiences, item_tags=item_tags)
-    with open_working_database(Project.open(tmp_path)) as db:
-        said += [sentence.text for sentence in breadth._medians(db)]
+    with opened(tmp_path) as context:
+        said += [sentence.text for sentence in breadth._medians(context.handed_to(report).db)]
     misleading = value(
         tmp_path,
         "SELECT spearman FROM measure_agreement WHERE side = 'tag' "

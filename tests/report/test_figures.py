@@ -12,17 +12,16 @@ import pytest
 from scipy import stats
 
 from earspan import connect
+from earspan.assets.answers import report
 from earspan.assets.registry import OPTIONAL_TABLES, TABLES
-from earspan.project import Project
 from earspan.report.contents import contents, tables_read
 from earspan.report.figures.catalogue import OF_MANY, OF_ONE
 from earspan.report.figures.charts import log
 from earspan.report.figures.labels import labels
 from earspan.report.wording import median_of
 from earspan.store import writing
-from earspan.store.working import open_working_database
 from tests.report.projects import FLOOR, specs
-from tests.support import frame, rows, value
+from tests.support import frame, opened, rows, value
 
 
 def data(folder, name):
@@ -130,14 +129,15 @@ def test_labels_never_touch():
 
 @pytest.fixture
 def working(crowd, tmp_path):
-    """A copy of the working database, with the optional tables empty as the step sees them."""
-    with open_working_database(Project.open(shutil.copytree(crowd, tmp_path / "copy"))) as db:
+    """A copy of the working database, with the optional tables empty as the asset sees them."""
+    with opened(shutil.copytree(crowd, tmp_path / "copy")) as context:
+        db = context.handed_to(report).db
         for name in OPTIONAL_TABLES:
             writing.create(db, TABLES[name])
         yield db
 
 
-def test_the_step_declares_all_that_it_reads_and_threads_change_nothing(working, crowd):
+def test_the_asset_declares_all_that_it_reads_and_threads_change_nothing(working, crowd):
     for (name,) in working.execute("SHOW TABLES").fetchall():
         if name not in tables_read():
             working.execute(f"DROP TABLE {name}")

@@ -4,30 +4,21 @@ import base64
 import re
 import shutil
 
-from earspan.assets.registry import STEPS, TABLES
-from earspan.assets.step import Build
-from earspan.orchestration import metadata
-from earspan.project import Project
+from earspan.assets import metadata
+from earspan.assets.registry import TABLES, with_upstream
 from earspan.report.figures.catalogue import KEY_FIGURES
-from earspan.sources.staging import Staging
-from earspan.store.working import open_working_database
-from tests.support import quiet
+from tests.support import opened
 
 
 def shown(folder, *tables):
-    project = Project.open(folder)
-    with open_working_database(project) as db:
-        build = Build(db, project.settings, Staging(project, quiet), quiet)
+    with opened(folder) as build:
         return [metadata.figures(build, TABLES[name]) for name in tables]
 
 
 def test_a_key_figure_reads_only_what_is_built_before_it():
-    built = {}
-    for step in STEPS:
-        own = {table.name for table in step.tables}
-        built |= dict.fromkeys(own, own.union(*(built[name] for name in step.reads)))
     for table, figure in KEY_FIGURES.items():
-        assert set(figure.reads) <= built[table], table
+        built = {name for asset in with_upstream(table) for name in asset.names}
+        assert set(figure.reads) <= built, table
 
 
 def test_a_figure_is_drawn_once_and_numbers_stay_numbers(crowd, tmp_path, monkeypatch):
