@@ -6,11 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from earspan.assets.core.asset import (
-    LISTENING,
-    asset,
-    complete_months,
-)
+from earspan.assets.core.asset import LISTENING, asset, complete_months
 from earspan.assets.core.build import Build
 from earspan.assets.core.study import READS, SETTINGS, Study, first_day
 from earspan.measures.arrays import Floats
@@ -52,7 +48,7 @@ def periods(build: Build) -> None:
         for grain in ("month", "year")
         for span in events.periods(grain)
     )
-    build.replace(PERIODS, pd.DataFrame(rows, columns=[column.name for column in PERIODS.columns]))
+    build.append(PERIODS, pd.DataFrame(rows, columns=[column.name for column in PERIODS.columns]))
 
 
 @asset(*TABLES, reads=READS, settings=SETTINGS, covers=complete_months)
@@ -62,7 +58,7 @@ def stability(build: Build) -> None:
         for name, row in _rows(Study(build), build.settings.comparisons):
             found[name].append(row)
     for table in TABLES:
-        build.replace(table, pd.DataFrame(found[table.name]))
+        build.append(table, pd.DataFrame(found[table.name]))
     build.db.execute(MARK_REPORTED)
 
 

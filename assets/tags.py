@@ -5,9 +5,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from earspan.assets.core.asset import (
-    asset,
-)
+from earspan.assets.core.asset import asset
 from earspan.assets.core.build import Build
 from earspan.errors import EarspanError
 from earspan.fingerprint import fingerprint
@@ -63,7 +61,7 @@ def tag_labels(build: Build) -> None:
                 "unmatched": should_match and key not in given,
             }
         )
-    build.replace(TAG_LABELS, pd.DataFrame(rows))
+    build.append(TAG_LABELS, pd.DataFrame(rows))
 
 
 def vocabulary_of(played_items: str) -> str:
@@ -72,7 +70,7 @@ def vocabulary_of(played_items: str) -> str:
 
 @asset(TAG_VOCABULARY, reads=(*SOURCES, "fit_items"), settings=("tags",))
 def tag_vocabulary(build: Build) -> None:
-    build.replace(TAG_VOCABULARY, vocabulary_of("FROM fit_items WHERE plays > 0"))
+    build.append(TAG_VOCABULARY, vocabulary_of("FROM fit_items WHERE plays > 0"))
 
 
 def _whatever_is_played(build: Build) -> str:
@@ -84,12 +82,11 @@ def _whatever_is_played(build: Build) -> str:
     reads=("interactions", *SOURCES, "tag_vocabulary"),
     settings=("tags.weighting",),
     data_version=_whatever_is_played,
+    keeps_rows=True,
 )
 def item_tags(build: Build) -> None:
     wanted = "SELECT item_id FROM earspan_store.items WHERE plays > 0"
-    if build.changed == frozenset(
-        {"interactions"}
-    ):  # the tags of the items that are there still hold
+    if build.changed == frozenset({"interactions"}):  # the tags of known items still hold
         build.db.execute(f"DELETE FROM item_tags WHERE item_id NOT IN ({wanted})")
         wanted += " EXCEPT SELECT item_id FROM item_tags"
     else:

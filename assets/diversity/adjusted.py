@@ -6,12 +6,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from earspan.assets.core.asset import (
-    GRAPH,
-    LISTENING,
-    asset,
-    complete_months,
-)
+from earspan.assets.core.asset import GRAPH, LISTENING, asset, complete_months
 from earspan.assets.core.build import Build
 from earspan.measures.arrays import run_starts
 from earspan.measures.breadth import Measure, as_score
@@ -84,4 +79,4 @@ def user_adjusted_diversity(build: Build) -> None:
     with threadpool_limits(1):  # the shards already take every core
         users = pd.concat([pd.DataFrame(), *listening.map(adjust, "adjusting for size")])
     users = users.reindex(index=listening.users, columns=[column.name for column in MEASURES])
-    build.replace(USER_ADJUSTED_DIVERSITY, build.events.named(users))
+    build.append(USER_ADJUSTED_DIVERSITY, build.events.named(users))

@@ -6,10 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from earspan.assets.core.asset import (
-    LISTENING,
-    asset,
-)
+from earspan.assets.core.asset import LISTENING, asset
 from earspan.assets.core.build import Build
 from earspan.measures.arrays import Integers
 from earspan.measures.exposure import History, cells, long_tail
@@ -32,7 +29,7 @@ def exposure(build: Build) -> None:
     build.db.register("shard_cells", pd.concat(listening.map(work, "finding repeats")))
     artists = files.query("store/artist_index")
     build.temporary("artist_cells", files.query("diversity/artist_cells", item_artists=artists))
-    build.replace(EXPOSURE, files.query("diversity/exposure"))
+    build.append(EXPOSURE, files.query("diversity/exposure"))
     build.db.unregister("shard_cells")
 
 

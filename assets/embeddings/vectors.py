@@ -8,10 +8,7 @@ from datetime import date
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from earspan.assets.core.asset import (
-    asset,
-    declared,
-)
+from earspan.assets.core.asset import asset, declared
 from earspan.assets.core.build import Build
 from earspan.assets.embeddings import corpora
 from earspan.assets.embeddings.fit import METHOD_VERSION
@@ -19,7 +16,7 @@ from earspan.measures import training
 from earspan.measures.space import Space
 from earspan.sql import files
 from earspan.sql.embeddings.tables import EMBEDDING_SPACE, ITEM_EMBEDDINGS
-from earspan.store import catalogue, writing
+from earspan.store import catalogue
 from earspan.store.database import scalar
 from earspan.store.listening import Listening
 from earspan.store.spans import UNDATED_DAY
@@ -68,13 +65,12 @@ READS = ("fit", "fit_sample", *corpora.READS, "item_vectors")
 def item_embeddings(build: Build) -> None:
     given = scalar(build.db, "SELECT count(*) FROM item_vectors")
     verdict, rows = (_judge_given(build), "FROM item_vectors") if given else _train_both(build)
-    writing.create(build.db, ITEM_EMBEDDINGS)
     if not verdict.reason:
         build.append(ITEM_EMBEDDINGS, rows)
     row = asdict(verdict) | {"usable": verdict.reason is None, "channel_separation": None}
     if verdict.origin == "sessions":
         row["channel_separation"] = scalar(build.db, files.query("embeddings/channel_separation"))
-    build.replace(EMBEDDING_SPACE, pd.DataFrame([row]))
+    build.append(EMBEDDING_SPACE, pd.DataFrame([row]))
 
 
 def _judge_given(build: Build) -> Verdict:
@@ -112,10 +108,8 @@ def other_space(build: Build) -> Trained:
 
 def _train_both(build: Build) -> Trained:
     """Training takes one core, so on a large corpus the other space is trained meanwhile."""
-    choice, method = (
-        corpora.chosen_corpus(build, build.listening()),
-        build.settings.embeddings.method,
-    )
+    choice = corpora.chosen_corpus(build, build.listening())
+    method = build.settings.embeddings.method
     if choice is None or len(choice.corpus) < TOKENS_WORTH_A_THREAD:
         return train_on(choice, build, method)
     # Held over both, since the one that ends first would lift the limit for the other.

@@ -6,10 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from earspan.assets.core.asset import (
-    LOADING,
-    asset,
-)
+from earspan.assets.core.asset import LOADING, asset
 from earspan.assets.core.build import Build
 from earspan.assets.embeddings import early
 from earspan.assets.experiments import users as experiment_users
@@ -25,7 +22,6 @@ from earspan.sql.experiments.tables import (
     EXPERIMENTS,
     MISMATCH_BELOW,
 )
-from earspan.store import writing
 from earspan.store.database import records, set_variables
 
 RESULTS = (EXPERIMENT_EFFECTS, EXPERIMENT_SEGMENT_GAPS, EXPERIMENT_USERS, EXPERIMENTS)
@@ -36,7 +32,7 @@ RESULTS = (EXPERIMENT_EFFECTS, EXPERIMENT_SEGMENT_GAPS, EXPERIMENT_USERS, EXPERI
 )
 def assignments(build: Build) -> None:
     set_variables(build.db, allocated_experiments=list(build.settings.experiments.allocation))
-    build.replace(ASSIGNMENTS, files.query("experiments/assignments"))
+    build.append(ASSIGNMENTS, files.query("experiments/assignments"))
 
 
 @asset(
@@ -45,7 +41,6 @@ def assignments(build: Build) -> None:
     settings=(*early.SETTINGS, "experiments", "comparisons", "exclude.users"),
 )
 def experiment_effects(build: Build) -> None:
-    writing.create(build.db, *RESULTS)
     if not build.status[ASSIGNMENTS.name].row_count:
         return
     for name in ("logged_days", "windows"):

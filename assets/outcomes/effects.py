@@ -5,9 +5,7 @@ from itertools import product
 import pandas as pd
 
 from earspan.assets.core import segments
-from earspan.assets.core.asset import (
-    asset,
-)
+from earspan.assets.core.asset import asset
 from earspan.assets.core.build import Build
 from earspan.measures.outcomes import effect_summary, rates
 from earspan.sql.outcomes.tables import (
@@ -17,7 +15,6 @@ from earspan.sql.outcomes.tables import (
     OUTCOME_RATES,
     SEGMENT_OUTCOME_EFFECTS,
 )
-from earspan.store import writing
 from earspan.store.database import scalar
 
 _TABLES = (OUTCOME_EFFECTS, SEGMENT_OUTCOME_EFFECTS, OUTCOME_RATES)
@@ -28,13 +25,10 @@ _TABLES = (OUTCOME_EFFECTS, SEGMENT_OUTCOME_EFFECTS, OUTCOME_RATES)
 )
 def outcome_effects(build: Build) -> None:
     if not scalar(build.db, "SELECT count(*) FROM user_outcomes"):
-        writing.create(build.db, *_TABLES)
         return
     cuts, attributes = segments.Segments(build), _chosen_attributes(build)
-    min_users, groups = (
-        build.settings.comparisons.min_group_size,
-        build.settings.outcomes.rate_groups,
-    )
+    min_users = build.settings.comparisons.min_group_size
+    groups = build.settings.outcomes.rate_groups
     cohorts = build.db.execute(
         "SELECT * REPLACE (happened::DOUBLE AS happened) FROM user_outcomes "
         "JOIN (SELECT user_id, user_index FROM earspan_store.users) USING (user_id) "
@@ -53,9 +47,9 @@ def outcome_effects(build: Build) -> None:
             if effect := effect_summary(users, attributes.reindex(users["user_id"]), min_users):
                 covered = (users["plays"] * users[f"{basis}_coverage"]).sum()
                 effects.append({**labels, **effect, "coverage": covered / users["plays"].sum()})
-    build.replace(OUTCOME_RATES, pd.DataFrame(cells))
-    build.replace(SEGMENT_OUTCOME_EFFECTS, pd.DataFrame(effects))
-    build.replace(OUTCOME_EFFECTS, "FROM segment_outcome_effects WHERE attribute = 'all'")
+    build.append(OUTCOME_RATES, pd.DataFrame(cells))
+    build.append(SEGMENT_OUTCOME_EFFECTS, pd.DataFrame(effects))
+    build.append(OUTCOME_EFFECTS, "FROM segment_outcome_effects WHERE attribute = 'all'")
 
 
 def _chosen_attributes(build: Build) -> pd.DataFrame:
