@@ -36,7 +36,7 @@ def map_tasks(
 
         _wait_for_a_worker(client, address)
         for future in in_order(started(), sum(client.nthreads().values())):
-            yield _result(client, address, future)
+            yield pickle.loads(_result(client, address, future))
 
 
 @contextmanager
@@ -96,7 +96,8 @@ def _result(client: Any, address: str, future: Any) -> Any:
             _wait_for_a_worker(client, address)
 
 
-def _on_worker(code: str, stored: Path, task: object) -> object:
+def _on_worker(code: str, stored: Path, task: object) -> bytes:
+    """Pickled here, since Dask would turn lists and named tuples into plain tuples."""
     if code != code_fingerprint():
         raise EarspanError("A worker runs another version of Earspan. Install this one on each.")
     if not stored.exists():
@@ -104,7 +105,7 @@ def _on_worker(code: str, stored: Path, task: object) -> object:
             f"A worker cannot see {stored.parents[1]}. The project must be in a folder that every "
             "worker can read and write, under the same path."
         )
-    return _loaded(stored)(task)
+    return pickle.dumps(_loaded(stored)(task))
 
 
 @lru_cache(maxsize=1)
