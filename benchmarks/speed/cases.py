@@ -74,12 +74,12 @@ class Cases:
         month = self._new_month(self._ours, ours.project)
         theirs = self._build(self._baseline, "36 months", self._log_files())
         yield Row("One more day in the open month", ours.day.seconds, "s", theirs.day.seconds, name)
-        work = "The first day of a new month"
         if self._options.baseline_new_month:
-            their_month = self._new_month(self._baseline, theirs.project)
-            yield Row(work, month.seconds, "s", their_month.seconds, name)
+            for work, seconds in self._new_month(self._baseline, theirs.project).items():
+                yield Row(work, month[work], "s", seconds, name)
         else:
-            yield Row(work, month.seconds, "s", theirs.day.seconds, f"{name}, one more day")
+            for work, seconds in month.items():
+                yield Row(work, seconds, "s", theirs.day.seconds, f"{name}, one more day")
         work = f"The full build, {ours.events:,} events"
         yield Row(work, ours.full.seconds, "s", theirs.full.seconds, name)
         yield Row("Its peak memory", ours.full.gigabytes, "GB", theirs.full.gigabytes, name)
@@ -184,10 +184,11 @@ class Cases:
         day = program.run(f"{name}, one more day", project, min(self._log.glob("later/*")))
         return Built(project, events, size, full, day)
 
-    def _new_month(self, program: Earspan, project: Path) -> Timing:
-        _, *rest_of_month, first_day = sorted(self._log.glob("later/*"))
-        program.run("the rest of the open month", project, *rest_of_month)
-        return program.run("the first day of a new month", project, first_day)
+    def _new_month(self, program: Earspan, project: Path) -> dict[str, float]:
+        """Both runs count, since what rests on complete months is redone on a month's last day."""
+        _, *rest, first_day = sorted(self._log.glob("later/*"))
+        runs = {"The ten days that end a month": rest, "The first day of a new month": [first_day]}
+        return {work: program.run(work, project, *files).seconds for work, files in runs.items()}
 
     def _first_runs(self, work: str, source: Path) -> Row:
         ours, theirs = (
