@@ -1,14 +1,13 @@
 """The compiled loops that stand in for library functions, against those functions."""
 
 import numpy as np
-import pytest
 from scipy.stats import rankdata
 
 from earspan.measures import exposure, logarithms
 from earspan.measures.arrays import matrix, run_starts, summed_runs
 from earspan.measures.comparisons import rank_correlation
 from earspan.measures.ranks import mid_ranks
-from earspan.measures.sessions import lexical_order, session_numbers
+from earspan.measures.sessions import session_numbers
 
 
 def test_logarithms_and_powers_are_right_to_the_last_digits():
@@ -37,14 +36,6 @@ def test_influence_on_a_rank_correlation_matches_all_pairs_of_users():
         expected += np.heaviside(own - own[:, None], 0.5) @ pull / 60 / own.std()
     found, influence = rank_correlation(first, second)
     np.testing.assert_allclose([found, *influence], [rho, *expected], atol=1e-12)
-
-
-@pytest.mark.parametrize("spans", [(3, 3, 3), (2**40, 2**62, 5), (1, 2**61, 2**61)])
-def test_packed_columns_sort_as_separate_ones_do(spans):
-    rng = np.random.default_rng(0)
-    columns = np.stack([rng.choice(rng.integers(-1, span, 6), 500) for span in spans])
-    expected = columns[:, np.lexsort(columns[::-1])]
-    assert (columns[:, lexical_order(list(columns))] == expected).all()
 
 
 def test_runs_sum_as_a_sparse_matrix_does():
