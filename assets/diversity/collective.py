@@ -56,7 +56,7 @@ def _slices(build: Build) -> Iterator[tuple[Slice, Listening]]:
             part = Slice(grain, month_number(span.first)) if grain in MONTHS_IN else Slice()
             yield part, (listening := build.listening(span))
             for name in channels * (grain != "month"):
-                yield part._replace(channel=name), listening.of_side(CHANNELS.index(name))
+                yield part._replace(channel=name), listening.of_channel(CHANNELS.index(name))
 
 
 def _ratios(build: Build, span: Span) -> pd.DataFrame:

@@ -31,7 +31,7 @@ from earspan.store.shards import Shard
 from earspan.store.spans import EVERYTHING, Span
 
 SETTINGS = (*LISTENING, "diversity.orders")
-SIDES = {"unknown": -1} | {name: side for side, name in enumerate(CHANNELS)}
+CHANNEL_CODES = {"unknown": -1} | {name: code for code, name in enumerate(CHANNELS)}
 # Each slice has its own totals per item. So many are held at once.
 SLICES_TIMES_ITEMS = 4_000_000
 
@@ -123,7 +123,7 @@ def _measure(
 
 def _pool(build: Build, listening: Listening) -> Cached:
     span, reads = listening.span, ("interactions", "tag_vocabulary", "item_tags")
-    return build.cached(f"pool-{span.first}-{span.end}-{listening.side}", span, reads, *SETTINGS)
+    return build.cached(f"pool-{span.first}-{span.end}-{listening.channel}", span, reads, *SETTINGS)
 
 
 def _keep_pool(build: Build, listening: Listening, parts: list[Walked]) -> None:
@@ -155,7 +155,7 @@ def _write_channels(build: Build) -> None:
         for table, whole in ((BY_CHANNEL.users, OVERALL.users), (BY_CHANNEL.tags, OVERALL.tags)):
             build.append(table, f"SELECT *, {literal(channels[0])} AS channel FROM {whole.name}")
         return
-    slices = [build.listening().of_side(SIDES[name]) for name in channels]
+    slices = [build.listening().of_channel(CHANNEL_CODES[name]) for name in channels]
     for place, found in enumerate(measure(build, slices)):
         _append(build, BY_CHANNEL, found, channel=channels[place])
 

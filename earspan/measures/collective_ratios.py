@@ -91,7 +91,7 @@ def matched_slices(
 ) -> dict[Slice, Matched]:
     """Programmed against organic listening, and each period against the one before."""
     found = dict(_periods(Periods(log, "month"), tags, min_streams))
-    if (log.side == PROGRAMMED).any():
+    if (log.channel == PROGRAMMED).any():
         crowds = _channels(windows.cut(log), tags)
         found[Slice(channel="programmed")] = Matched(crowds, NO_USERS)
         crowds = _channels(log, tags) if windows.is_short else crowds
@@ -102,7 +102,7 @@ def matched_slices(
 
 def _channels(log: Log, tags: Measure) -> tuple[Crowd, ...]:
     months = Periods(log, "month", with_undated=True)
-    first, second = (_Months(months, log.side == side, tags) for side in (ORGANIC, PROGRAMMED))
+    first, second = (_Months(months, log.channel == own, tags) for own in (ORGANIC, PROGRAMMED))
     both = np.minimum(first.likeness.weight, second.likeness.weight) > 0
     return first.crowds(both) + second.crowds(both)
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from earspan.measures.arrays import Floats, Integers, compiled
 from earspan.measures.log import UNDATED
 
-CELL = ("month", "side")
+CELL = ("month", "channel_code")
 COUNTS = (
     "plays",
     "tail_plays",
@@ -27,7 +27,7 @@ class History(NamedTuple):
     time: Integers
     month: Integers
     item: Integers
-    side: Integers  # 0, 1 or -1, which is also their order at one time and item
+    channel: Integers  # 0, 1 or -1, which is also their order at one time and item
     plays: Integers
 
 
@@ -53,7 +53,7 @@ def cells(
         # Within one row, every play after the first is a repeat.
         (heard.plays - 1 + recent) * settled,
     )
-    cell = (heard.month + 1) * 3 + heard.side + 1
+    cell = (heard.month + 1) * 3 + heard.channel + 1
     distinct = np.flatnonzero(np.bincount(cell))
     labels = (distinct // 3 - 1, distinct % 3 - 1)
     sums = (np.bincount(cell, count)[distinct].astype(np.int64) for count in counts)
@@ -65,7 +65,7 @@ def _judge(
     heard: History, artist: Integers, items: int, artists: int, span: int
 ) -> NDArray[np.bool_]:
     """For each row, whether it is: settled, a first of its item, of its artist, a recent item's."""
-    user, time, month, item, side, _ = heard
+    user, time, month, item, channel, _ = heard
     found = np.zeros((4, len(user)), dtype=np.bool_)
     last_of_item, first_of_artist = np.full(items, -1), np.full(artists, -1)
     start, first_time = 0, -1
@@ -82,7 +82,7 @@ def _judge(
         if artist[row] >= 0:
             first = first_of_artist[artist[row]]
             if first >= start:
-                if time[first] < time[row] or side[first] % 3 <= side[row] % 3:
+                if time[first] < time[row] or channel[first] % 3 <= channel[row] % 3:
                     continue
                 found[2, first] = False
             found[2, row], first_of_artist[artist[row]] = True, row

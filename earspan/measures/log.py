@@ -28,7 +28,7 @@ class Log:
     item: Integers
     plays: Integers
     context: Integers
-    side: Integers  # 0 for organic, 1 for programmed, -1 for unknown
+    channel: Integers  # 0 for organic, 1 for programmed, -1 for unknown
     user_seed: Integers  # below 2**32, so that a user's draw depends on no other user
 
     @property

@@ -140,8 +140,8 @@ class Events:
         """By stored number. It also writes what shards look up."""
         seeds = "SELECT (seeded(user_id) >> 32)::BIGINT FROM earspan_store.users"
         np.save(self.folder / "user_seed.npy", *arrays(self.db, f"{seeds} ORDER BY user_index"))
-        sides = pd.Index(CHANNELS).get_indexer(pd.Index(self.contexts["channel"]))
-        np.save(self.folder / "side.npy", sides)
+        channels = pd.Index(CHANNELS).get_indexer(pd.Index(self.contexts["channel"]))
+        np.save(self.folder / "channel.npy", channels)
         indexes = {}
         for name in ("user", "item", "context"):
             query = f"SELECT {name}_number, {name}_index FROM earspan_store.{name}s"

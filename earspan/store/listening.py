@@ -35,10 +35,10 @@ class Listening:
     span: Span
     stretches: Sequence[Stretch]
     # As in Shard. Only the shards and the totals heed it.
-    side: int | None = None
+    channel: int | None = None
 
-    def of_side(self, side: int) -> Self:
-        return replace(self, side=side)
+    def of_channel(self, channel: int) -> Self:
+        return replace(self, channel=channel)
 
     def query(self, name: str) -> str:
         """An SQL file that reads `events`, on this span."""
@@ -78,7 +78,10 @@ class Listening:
         ]
         return [
             Shard(
-                self.events.folder, tuple((a, b - a) for a, b in own), self.gap_minutes, self.side
+                self.events.folder,
+                tuple((a, b - a) for a, b in own),
+                self.gap_minutes,
+                self.channel,
             )
             for own in zip(*map(pairwise, rows), strict=True)
         ]

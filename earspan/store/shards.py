@@ -6,7 +6,7 @@
 | user_seed | Seeds the user's random draws |
 | session, day, month | The last two since 1970. UNDATED for an event with no time |
 | time | Microseconds since 1970, or 0 |
-| side | 0 for organic, 1 for programmed, -1 for unknown |
+| channel | 0 for organic, 1 for programmed, -1 for unknown |
 | plays, ms_played | The latter is -1 if unknown |
 """
 
@@ -37,7 +37,7 @@ class Shard:
     stretches: tuple[tuple[int, int], ...]
     gap_minutes: float
     # To keep only this channel's events.
-    side: int | None = None
+    channel: int | None = None
 
     def events(self, *names: str) -> Rows:
         """By user and time, with each user's undated events first."""
@@ -59,8 +59,8 @@ class Shard:
         stored = cache(self._column)
         order = np.argsort(stored("user"), kind="stable")
         kept = stored("plays") > 0 if counted_only else np.ones(len(order), np.bool_)
-        if self.side is not None:
-            kept &= self._looked_up("side", stored("context")) == self.side
+        if self.channel is not None:
+            kept &= self._looked_up("channel", stored("context")) == self.channel
         in_order = kept[order]
         rows = order[in_order]
 
@@ -75,7 +75,7 @@ class Shard:
 
         derived: dict[str, Callable[[], Integers]] = {
             "user_seed": lambda: self._looked_up("user_seed", column("user")),
-            "side": lambda: self._looked_up("side", column("context")),
+            "channel": lambda: self._looked_up("channel", column("context")),
             "month": lambda: _months(column("day")),
             "session": sessions,
         }

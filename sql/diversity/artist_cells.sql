@@ -3,15 +3,15 @@ WITH months AS (
     FROM earspan_store.partitions
 ),
 
-sides AS (
-    SELECT context_number, CASE channel WHEN 'organic' THEN 0 WHEN 'programmed' THEN 1 ELSE -1 END AS side
+channel_codes AS (
+    SELECT context_number, CASE channel WHEN 'organic' THEN 0 WHEN 'programmed' THEN 1 ELSE -1 END AS channel_code
     FROM earspan_store.contexts
 )
 
-SELECT coalesce(month, -1)::INTEGER AS month, side, artist_index AS artist, sum(plays) AS plays
+SELECT coalesce(month, -1)::INTEGER AS month, channel_code, artist_index AS artist, sum(plays) AS plays
 FROM earspan_store.events
 JOIN item_artists USING (item_number)
-JOIN sides USING (context_number)
+JOIN channel_codes USING (context_number)
 LEFT JOIN months USING (played_on)
 WHERE plays > 0
 GROUP BY ALL

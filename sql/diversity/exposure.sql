@@ -1,25 +1,25 @@
 -- `shard_cells` has each shard's counts, and `artist_cells` each artist's plays. In both, the
--- month and the side are -1 where they are not known.
+-- month and the channel code are -1 where they are not known.
 WITH scopes AS (
     SELECT
         month,
-        side,
+        channel_code,
         grain,
         CASE WHEN grain <> 'overall' THEN (
             DATE '1970-01-01' + to_months(if(grain = 'year', month // 12 * 12, month)::INTEGER))::DATE
         END AS first_day,
         channel,
         dense_rank() OVER (ORDER BY grain, first_day, channel) AS scope
-    FROM (SELECT DISTINCT month, side FROM shard_cells)
+    FROM (SELECT DISTINCT month, channel_code FROM shard_cells)
     JOIN (VALUES ('overall'), ('year'), ('month')) AS grains(grain) ON grain = 'overall' OR month >= 0
-    JOIN (VALUES ('all', NULL), ('organic', 0), ('programmed', 1)) AS channels(channel, own_side)
-        ON coalesce(own_side, side) = side
+    JOIN (VALUES ('all', NULL), ('organic', 0), ('programmed', 1)) AS channels(channel, own_code)
+        ON coalesce(own_code, channel_code) = channel_code
 ),
 
 counts AS (
     SELECT scope, grain, first_day, channel, sum(COLUMNS('plays|new_|repeats'))
     FROM shard_cells
-    JOIN scopes USING (month, side)
+    JOIN scopes USING (month, channel_code)
     GROUP BY scope, grain, first_day, channel
 ),
 
@@ -32,7 +32,7 @@ artist_ranks AS (
 per_artist AS (
     SELECT scope, artist, sum(plays) AS plays
     FROM artist_cells
-    JOIN scopes USING (month, side)
+    JOIN scopes USING (month, channel_code)
     GROUP BY scope, artist
 ),
 

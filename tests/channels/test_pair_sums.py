@@ -36,7 +36,7 @@ def random_log(rng, users=4, rows=40):
     """Over two months, with some undated rows. Each day is one session."""
     day = np.sort(rng.choice([UNDATED, 2, 3, 9, 20, 33, 34, 50], (users, rows))).ravel()
     item, plays, side = (rng.integers(*ends, len(day)) for ends in ((0, 30), (1, 3), (0, 2)))
-    return log_of(np.arange(users).repeat(rows), item, day=day, plays=plays, side=side)
+    return log_of(np.arange(users).repeat(rows), item, day=day, plays=plays, channel=side)
 
 
 @pytest.mark.parametrize("dense", [True, False])
@@ -93,7 +93,7 @@ def test_raw_scores_are_of_all_streams_of_those_who_are_compared():
         assert found.raw_baseline.isna().tolist() == found.days_baseline.isna().tolist()
         assert 0 < found.raw_baseline.count() < len(found)
         for user in found.dropna(subset="raw_baseline").itertuples():
-            own = log.rows((log.user == user.user) & (period == user.period) & (log.side == 0))
+            own = log.rows((log.user == user.user) & (period == user.period) & (log.channel == 0))
             tags = own.plays @ by_row(weights)[own.item]
             assert user.raw_baseline == pytest.approx(obvious_hill(tags / tags.sum(), 2))
 
@@ -121,7 +121,7 @@ def test_a_users_months_weigh_their_fewer_days_less_one():
         weights, means = [], []
         for month in (UNDATED, 0, 1):
             rows = (log.user == user) & (log.month == month)
-            sides = [log.rows(rows & (log.side == side)) for side in (0, 1)]
+            sides = [log.rows(rows & (log.channel == side)) for side in (0, 1)]
             days = min(s.plays.sum() if month == UNDATED else len(set(s.day)) for s in sides)
             if days > 1:
                 weights.append(days - 1)
@@ -155,7 +155,7 @@ def test_a_session_that_runs_past_midnight_is_one_day():
 
 def test_a_repeat_counts_alike_however_many_tags_the_song_has():
     weights = np.array([[1, 0, 0, 0, 0], [0, 1, 1, 1, 1]])
-    log = log_of(0, [0, 1, 0, 1], day=[1, 1, 2, 2], side=[0, 1, 0, 1])
+    log = log_of(0, [0, 1, 0, 1], day=[1, 1, 2, 2], channel=[0, 1, 0, 1])
     (found,) = Comparison(log, by_tags(weights), 2).users(CHANNELS).itertuples()
     assert (found.days_baseline, found.days_compared) == pytest.approx((5 / 8, 5 / 8))
     assert (found.days_baseline_sample, found.days_compared_sample) == pytest.approx((1, 1))
@@ -177,7 +177,7 @@ def test_samples_expect_what_their_streams_give(day):
 
 
 def test_billions_of_undated_plays_are_sampled_at_once():
-    log = log_of(0, [0, 1, 0], plays=[10**9, 10**9, 10**9], side=[0, 0, 1])
+    log = log_of(0, [0, 1, 0], plays=[10**9, 10**9, 10**9], channel=[0, 0, 1])
     gap = Gap(Comparison(log, by_tags(np.eye(2)), 10).users(CHANNELS), "herfindahl").summary()
     assert (gap["median_sample_size"], gap["share"], gap["sampling"]) == (100, 1, "single streams")
     assert (gap["baseline_mean"], gap["compared_mean"]) == pytest.approx((2, 1))

@@ -69,10 +69,14 @@ def styled_listening(rng, loyalty):
     return plays, np.eye(10)[np.arange(2000) % 10]
 
 
-def log_of(user, item, day=UNDATED, session=None, plays=1, side=0):
-    """Rows that are already in order. By default each day is a session, and each side a context."""
-    columns = np.broadcast_arrays(user, item, day, day if session is None else session, plays, side)
-    user, item, day, session, plays, side = (np.array(own, dtype=np.int64) for own in columns)
+def log_of(user, item, day=UNDATED, session=None, plays=1, channel=0):
+    """Rows that are already in order. By default each day is a session, and each channel a context."""
+    columns = np.broadcast_arrays(
+        user, item, day, day if session is None else session, plays, channel
+    )
+    user, item, day, session, plays, channel = (np.array(own, dtype=np.int64) for own in columns)
     time = np.where(day == UNDATED, 0, np.arange(len(user)))
     month = np.where(day == UNDATED, UNDATED, day.astype("M8[D]").astype("M8[M]").astype(np.int64))
-    return Log(user, session, time, day, month, item, plays, side, side, user_seed=7919 * user)
+    return Log(
+        user, session, time, day, month, item, plays, channel, channel, user_seed=7919 * user
+    )

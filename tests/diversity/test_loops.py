@@ -59,6 +59,6 @@ def test_an_artist_first_heard_twice_at_once_is_new_in_the_organic_channel():
     columns = [[0, 0, 0], [1, 50, 50], [0, 0, 0], [0, 1, 2], [-1, 1, 0], [1, 1, 1]]
     heard = exposure.History(*np.array(columns))
     cells = exposure.cells(heard, np.array([0, 1, 1]), np.zeros(3, dtype=bool), 10)
-    assert cells["side"].tolist() == [-1, 0, 1]
+    assert cells["channel_code"].tolist() == [-1, 0, 1]
     assert cells["new_items"].tolist() == [0, 1, 1]
     assert cells["new_artists"].tolist() == [0, 1, 0]
