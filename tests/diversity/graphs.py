@@ -70,7 +70,7 @@ def styled_listening(rng, loyalty):
 
 
 def log_of(user, item, day=UNDATED, session=None, plays=1, channel=0):
-    """Rows that are already in order. By default each day is a session, and each channel a context."""
+    """Rows that are in order. By default each day is a session, and each channel a context."""
     columns = np.broadcast_arrays(
         user, item, day, day if session is None else session, plays, channel
     )
