@@ -59,6 +59,7 @@ def test_planted_faults(service):
                 asset,
                 write=lambda b, sql=fault: b.db.execute(sql),
                 triggers=lambda _: {UNDATED_DAY: 1},
+                keeps_rows=True,
             )
             failures = run_asset(faulty, context, "test").failures
             assert (rule, count) in [(result.rule, result.observed) for result in failures]
