@@ -10,7 +10,12 @@ def rules_of(table: Table) -> list[Rule]:
     rules: list[Rule] = []
     if table.key:
         key = ", ".join(map(identifier, table.key))
-        repeated = f"SELECT {key}, count(*) FROM {table.name} GROUP BY {key} HAVING count(*) > 1"
+        # Hashes first, which take a fraction of the memory of the keys.
+        suspects = f"SELECT hash({key}) FROM {table.name} GROUP BY 1 HAVING count(*) > 1"
+        repeated = (
+            f"SELECT {key}, count(*) FROM {table.name} WHERE hash({key}) IN ({suspects}) "
+            f"GROUP BY {key} HAVING count(*) > 1"
+        )
         rules.append(NoRows("keys", f"({', '.join(table.key)}) is unique", repeated))
     for column in table.columns:
         rules += _column_rules(column)

@@ -16,6 +16,7 @@ from earspan.sources.staged_views import expose
 from earspan.sql.schema import Table
 from earspan.store import status, writing
 from earspan.store.database import Connection, transaction
+from earspan.store.memory import give_back_freed_memory
 from earspan.store.spans import EVERYTHING, UNDATED_DAY, Span, in_spans
 from earspan.store.status import Partition, Status
 
@@ -47,6 +48,7 @@ def run_asset(asset: Asset, build: Build, run_id: str) -> Outcome:
         if stored and not any(result.stops_run for result in stored):
             _confirm(asset, build)
             return Outcome(stored, rebuilt=False)
+    give_back_freed_memory()
     try:
         with transaction(db):
             recipes = freshness.recipes(asset, build)

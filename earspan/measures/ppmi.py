@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from earspan.measures.arrays import Floats, run_numbers
+from earspan.measures.arrays import Floats
 from earspan.measures.corpus import SMOOTHING, Corpus
 
 POWER_ITERATIONS = 3
@@ -17,9 +17,10 @@ def association(corpus: Corpus, items: int, window: int) -> "csr_array[np.float3
     )
     ahead = csr_array((np.ones(len(first), dtype=np.float32), (first, second)), (items, items))
     pairs = (ahead + ahead.T).tocsr()
+    del first, second, ahead
     totals = pairs.sum(axis=1, dtype=np.float64)
     chance = totals**SMOOTHING / (totals**SMOOTHING).sum()
-    pairs.data /= totals[run_numbers(pairs.indptr.astype(np.int64))]
+    pairs.data /= totals.repeat(np.diff(pairs.indptr))
     pairs.data /= chance[pairs.indices]
     pairs.data = np.log(pairs.data).clip(0)
     pairs.eliminate_zeros()
@@ -32,10 +33,10 @@ def train(corpus: Corpus, items: int, *, dimensions: int, window: int, seed: int
 
     pairs = association(corpus, items, window)
     linked = np.flatnonzero(np.diff(pairs.indptr))
-    vectors = np.zeros((items, dimensions))
+    pairs, vectors = pairs[linked], np.zeros((items, dimensions))
     if len(linked):
         directions, values, _ = randomized_svd(
-            pairs[linked],
+            pairs,
             dimensions,
             n_iter=POWER_ITERATIONS,
             transpose=False,

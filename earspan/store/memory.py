@@ -6,6 +6,8 @@ import re
 import sys
 from typing import NamedTuple, Self
 
+import pyarrow as pa
+
 from earspan.project import Project
 from earspan.store.database import Connection, literal
 
@@ -36,6 +38,8 @@ class Budget(NamedTuple):
 def limit_memory(db: Connection, project: Project) -> None:
     budget = Budget.of(project.settings.memory_limit)
     db.execute(f"SET memory_limit = '{budget.database_bytes}B'")
+    # By default DuckDB holds on to much of what it has freed, beyond its limit.
+    db.execute("SET allocator_bulk_deallocation_flush_threshold = '64MB'")
     db.execute(f"SET threads = {budget.database_threads}")
     db.execute(f"SET temp_directory = {literal(str(project.scratch / 'spill'))}")
 
@@ -46,3 +50,10 @@ def reuse_freed_memory() -> None:
         trim_threshold, mmap_threshold = -1, -3
         tune(trim_threshold, 128 << 20)
         tune(mmap_threshold, 32 << 20)
+
+
+def give_back_freed_memory() -> None:
+    """Between assets. Each library has its own allocator, and cannot use what another has freed."""
+    pa.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -28,4 +28,3 @@ SELECT
     if(getvariable('tags_weighting') = 'equal', 1, coalesce(sorted_sum, strength, 1)) AS weight
 FROM summed
 LEFT JOIN in_order USING (item_id, tag_key)
-ORDER BY item_id, tag_key

@@ -5,9 +5,12 @@ import subprocess
 import sys
 import time
 
+import dagster as dg
 import pytest
 from playwright.sync_api import expect
 
+from earspan.orchestration.instance import open_instance
+from earspan.project import Project
 from tests.support import CHECKOUT, rows, simulated_project, value
 
 MINUTES = 60_000
@@ -48,7 +51,7 @@ def wait_until(condition):
 def test_a_backfill_a_run_and_a_refit_from_the_browser(page, served):
     folder, url = served
 
-    # Two separate ranges through every asset: Dagster makes four runs of it.
+    # Two separate ranges through every asset: Dagster makes several runs of it.
     page.goto(f"{url}/asset-groups")
     page.get_by_role("button", name="Materialize all").click()
     dialog = page.get_by_role("dialog")
@@ -75,7 +78,22 @@ def test_a_backfill_a_run_and_a_refit_from_the_browser(page, served):
     before = value(folder, trained_at)
     page.goto(f"{url}/locations/earspan/jobs/refit")
     page.get_by_role("button", name="Materialize all").click()
+    dialog.get_by_role("button", name="All", exact=True).click()
+    screenshot(page, "job")
+    dialog.get_by_role("button", name="Launch").click()
     wait_until(lambda: value(folder, trained_at) > before)
+
+    # The manual's way to run everything is one run.
+    page.goto(f"{url}/locations/earspan/jobs/everything")
+    page.get_by_role("button", name="Materialize all").click()
+    dialog.get_by_role("button", name="All", exact=True).click()
+    dialog.get_by_role("button", name="Launch").click()
+    wait_until(lambda: len(rows(folder, months)) == 12)
+    assert value(folder, "SELECT bool_and(is_current) FROM table_status")
+    with open_instance(Project.open(folder)) as instance:
+        assert instance.get_runs_count(dg.RunsFilter(job_name="everything")) == 1
+    page.goto(f"{url}/asset-groups")
+    screenshot(page, "graph")
 
     page.goto(f"{url}/assets/user_diversity")
     for text in ("One row per user", "herfindahl_calibrated", "median gs_score", "Row count"):

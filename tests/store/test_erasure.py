@@ -244,6 +244,9 @@ def test_no_byte_is_left_and_the_tables_are_as_if_they_had_never_listened(tmp_pa
     ours, theirs = contents(folder), contents(never)
     differing = {name for name in theirs if ours[name] != theirs[name]}
     about_the_files = {"ingest_ledger", "rejected_rows", "cleaning_funnel", "report"}
-    assert differing - {"subscriptions"} <= about_the_files
+    # The fit names its settings by a digest, and those differ by the erasure itself.
+    fits = (rows(own, "SELECT events, events_digest FROM fit") for own in (folder, never))
+    assert next(fits) == next(fits)
+    assert differing - {"subscriptions", "fit"} <= about_the_files
     spells = "SELECT * EXCLUDE position FROM subscriptions ORDER BY ALL"
     assert rows(folder, spells) == rows(never, spells)
