@@ -4,6 +4,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from datetime import date
+from functools import partial
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
@@ -20,6 +21,7 @@ from earspan.store import catalogue
 from earspan.store.database import scalar
 from earspan.store.listening import Listening
 from earspan.store.spans import UNDATED_DAY
+from earspan.store.workers import Workers
 
 # A mean cosine. Given vectors, such as audio features, may well share a direction and still differ.
 GIVEN_COLLAPSED = 0.99
@@ -130,17 +132,20 @@ def train_on(choice: corpora.Choice | None, build: Build, method: str) -> Traine
             "entries in all. Add playlists, more listeners or an item_vectors file, or borrow "
             "a project's vectors."
         ), pd.DataFrame()
-    trained = training.train(
+    learn = partial(
+        training.train,
         choice.corpus,
         len(choice.token),
-        method=method,
         dimensions=settings.dimensions,
         window=settings.window,
         seed=build.settings.seed,
         epochs=settings.epochs,
         workers=(os.cpu_count() or 1) if settings.all_cores else 1,
-        progress=build.progress,
     )
+    if (workers := Workers.of(build.project)).address:
+        (trained,) = workers.map([(learn, method)])
+    else:
+        trained = learn(method, progress=build.progress)
     space = Space(trained.vectors[choice.token])
     verdict = Verdict(
         choice.origin,

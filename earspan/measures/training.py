@@ -29,8 +29,8 @@ class Trained:
 def train(
     corpus: Corpus,
     items: int,
-    *,
     method: str,
+    *,
     dimensions: int,
     window: int,
     seed: int,

@@ -10,6 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from earspan.errors import EarspanError
 from earspan.fingerprint import code_fingerprint
 from earspan.parallel import in_order
@@ -105,7 +107,9 @@ def _on_worker(code: str, stored: Path, task: object) -> bytes:
             f"A worker cannot see {stored.parents[1]}. The project must be in a folder that every "
             "worker can read and write, under the same path."
         )
-    return pickle.dumps(_loaded(stored)(task))
+    work = _loaded(stored)
+    threadpool_limits(1, "blas")  # the worker's threads already take every core
+    return pickle.dumps(work(task))
 
 
 @lru_cache(maxsize=1)
