@@ -112,7 +112,8 @@ def _train_both(build: Build) -> Trained:
     """Training takes one core, so on a large corpus the other space is trained meanwhile."""
     choice = corpora.chosen_corpus(build, build.listening())
     method = build.settings.embeddings.method
-    if choice is None or len(choice.corpus) < TOKENS_WORTH_A_THREAD:
+    is_small = choice is None or len(choice.corpus) < TOKENS_WORTH_A_THREAD
+    if is_small or Workers.of(build.project).threads < 2:
         return train_on(choice, build, method)
     # Held over both, since the one that ends first would lift the limit for the other.
     with threadpool_limits(1), ThreadPoolExecutor(1) as helper:

@@ -19,7 +19,7 @@ def _options() -> argparse.Namespace:
     add("--baseline", default="2121dd0", metavar="COMMIT", help="by default release 0.2.0")
     add("--baseline-new-month", action="store_true", help="time the baseline's new month too")
     add("--hetrec", type=Path, metavar="FOLDER", help="hetrec2011-lastfm-2k, for that case")
-    add("--memory-limit", type=float, default=1.5, metavar="GB", help="for the case memory")
+    add("--memory-limit", type=float, default=2, metavar="GB", help="for the case memory")
     add("--scale", type=float, default=1, help="share of the full sizes")
     add("--folder", type=Path, help="keeps the inputs and the baseline for next time; needs 25 GB")
     options = parser.parse_args()

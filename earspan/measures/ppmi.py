@@ -11,18 +11,16 @@ POWER_ITERATIONS = 3
 
 def association(corpus: Corpus, items: int, window: int) -> "csr_array[np.float32]":
     """Positive pointwise mutual information of each item with each neighbour."""
-    first, second = (
-        np.concatenate(side, dtype=np.int32)
-        for side in zip(*corpus.neighbours(window), strict=True)
-    )
-    ahead = csr_array((np.ones(len(first), dtype=np.float32), (first, second)), (items, items))
-    pairs = (ahead + ahead.T).tocsr()
-    del first, second, ahead
+    pairs = csr_array((items, items), dtype=np.float32)
+    for first, second in corpus.neighbours(window):
+        ends = first.astype(np.int32), second.astype(np.int32)
+        pairs += csr_array((np.ones(len(first), np.float32), ends), (items, items))
+    pairs = (pairs + pairs.T).tocsr()
     totals = pairs.sum(axis=1, dtype=np.float64)
     chance = totals**SMOOTHING / (totals**SMOOTHING).sum()
-    pairs.data /= totals.repeat(np.diff(pairs.indptr))
-    pairs.data /= chance[pairs.indices]
-    pairs.data = np.log(pairs.data).clip(0)
+    pairs.data /= totals.astype(np.float32).repeat(np.diff(pairs.indptr))
+    pairs.data /= chance.astype(np.float32)[pairs.indices]
+    np.log(pairs.data, out=pairs.data).clip(0, out=pairs.data)
     pairs.eliminate_zeros()
     return pairs
 
