@@ -1,5 +1,7 @@
 """Aliases, exclusions and kinds, and the funnel that counts what they leave."""
 
+import math
+
 import pytest
 
 from earspan import EarspanError
@@ -32,7 +34,7 @@ def test_strengths_add_up_to_the_same_bits_in_any_order(tmp_path):
         tags = "item_id,tag,strength\nb,rap,1\nb,Rap,2\nc,rap,5\n" + "".join(order)
         build(project_from(tmp_path / name, events=EVENTS, item_tags=tags), up_to=["item_tags"])
         weights = rows(tmp_path / name, "SELECT weight FROM item_tags ORDER BY item_id")
-        assert weights == [(0.1 + 0.2 + 0.3,), (3,), (5,)]
+        assert weights == [(math.fsum([0.1, 0.2, 0.3]),), (3,), (5,)]
 
 
 def test_aliases_and_exclusions_apply_before_the_cut(tmp_path):
