@@ -13,6 +13,7 @@ from typing import Any
 
 import dagster as dg
 import sqlalchemy
+import yaml
 from dagster._core.instance.ref import InstanceRef
 from dagster._core.storage.event_log import SqliteEventLogStorage
 from dagster._core.storage.sqlite import SQLITE_BUSY_TIMEOUT_SECONDS
@@ -21,6 +22,15 @@ from dagster._serdes import ConfigurableClassData
 
 # The index and the latest runs; each run has a file of its own.
 MOST_OPEN_FILES = 4
+# Where the run history is, if not in DAGSTER_HOME.
+HISTORY_VARIABLE = "EARSPAN_HISTORY"
+
+
+def config_of(home: Path) -> dict[str, Any]:
+    """Its dagster.yaml, with what must hold. Dagster misses the file in a path with brackets."""
+    config = yaml.safe_load((home / "dagster.yaml").read_bytes()) or {}
+    off = {key: {"enabled": False, **(config.get(key) or {})} for key in ("telemetry", "nux")}
+    return {**config, **off, "instance_class": {"module": __name__, "class": "Instance"}}
 
 
 class EventLog(SqliteEventLogStorage):
@@ -77,9 +87,20 @@ class Instance(dg.DagsterInstance):
 
     @classmethod
     def at(cls, home: Path) -> dg.DagsterInstance:
-        """The dagster.yaml of an older project does not name this class."""
-        ours = {"instance_class": {"module": __name__, "class": cls.__name__}}
-        return dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(home), overrides=ours))
+        return dg.DagsterInstance.from_ref(
+            InstanceRef.from_dir(str(home), overrides=config_of(home))
+        )
+
+    def optimize_for_webserver(self, *arguments: Any, **options: Any) -> None:
+        """Dagster calls it in the web server's process, and offers no other way in."""
+        from dagster_webserver.webserver import DagsterWebserver
+        from starlette.middleware import Middleware
+
+        from earspan.orchestration.guard import Guard
+
+        own = DagsterWebserver.build_middleware
+        DagsterWebserver.build_middleware = lambda self: [Middleware(Guard), *own(self)]  # type: ignore[method-assign]
+        super().optimize_for_webserver(*arguments, **options)
 
     @classmethod
     def config_schema(cls) -> dict[str, Any]:
@@ -87,7 +108,7 @@ class Instance(dg.DagsterInstance):
 
     @staticmethod
     def config_defaults(base_dir: str) -> Mapping[str, ConfigurableClassData | None]:
-        defaults = InstanceRef.config_defaults(base_dir)
+        defaults = InstanceRef.config_defaults(os.environ.get(HISTORY_VARIABLE, base_dir))
         assert defaults["storage"]
         return {
             **defaults,

@@ -10,10 +10,14 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.request import ProxyHandler, Request, build_opener
+
+import yaml
 
 from earspan.errors import EarspanError
 from earspan.orchestration import refreshing, several_projects
+from earspan.orchestration.event_log import HISTORY_VARIABLE, config_of
 from earspan.orchestration.instance import UI_LOG, dagster_home, open_instance
 from earspan.orchestration.liveness import end_killed_runs
 from earspan.orchestration.partitions import days_file, refresh_partitions
@@ -44,14 +48,17 @@ class Server:
         locations = {"load_from": [{"python_module": module} for module in modules]}
         (home / WORKSPACE_FILE).write_text(json.dumps(locations), encoding="utf-8")
         command = [sys.executable, "-m", "dagster", "dev", "-w", WORKSPACE_FILE]
-        # Also where someone has put a dagster.yaml of their own in place of ours.
-        variables = variables | {"DAGSTER_HOME": str(home), "DAGSTER_DISABLE_TELEMETRY": "1"}
+        # Dagster reads its settings from a folder of their own, where they are complete.
+        self._settings = TemporaryDirectory(prefix="earspan-ui-")
+        config = yaml.safe_dump(config_of(home))
+        Path(self._settings.name, "dagster.yaml").write_text(config, encoding="utf-8")
+        variables = variables | {"DAGSTER_HOME": self._settings.name, HISTORY_VARIABLE: str(home)}
         self._log.write_bytes(b"")
         with self._log.open("ab") as log:
             self._process = subprocess.Popen(
                 [*command, "--host", HOST, "--port", str(port)],
                 cwd=home,
-                env=os.environ | variables,
+                env=os.environ | variables | {"DAGSTER_DISABLE_TELEMETRY": "1"},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -85,6 +92,7 @@ class Server:
         if sys.platform != "win32":
             with suppress(ProcessLookupError):
                 os.killpg(self._process.pid, signal.SIGKILL)
+        self._settings.cleanup()
 
     def _ask(self, query: str) -> bool:
         body = json.dumps({"query": query}).encode()

@@ -4,6 +4,7 @@ import inspect
 import sys
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import reduce
 from typing import ParamSpec, TypeAlias, TypeVar, cast
 
@@ -35,7 +36,10 @@ def compiled(function: Callable[P, R]) -> Callable[P, R]:
     modules = sorted({callee.__module__ for callee in used if is_jitted(callee)})
     sources = "".join(inspect.getsource(sys.modules[name]) for name in modules)
     function.__qualname__ += f"_{zlib.crc32(sources.encode()):x}"
-    return cast(Callable[P, R], numba.njit(cache=True, nogil=True)(function))
+    loop = numba.njit(nogil=True)(function)
+    with suppress(RuntimeError):  # there is no folder that it may write to
+        loop.enable_caching()
+    return cast(Callable[P, R], loop)
 
 
 def matrix(

@@ -1,9 +1,12 @@
 """Item vectors from how much more often than by chance two items are neighbours."""
 
+from functools import reduce
+from operator import add
+
 import numpy as np
 from scipy.sparse import csr_array
 
-from earspan.measures.arrays import Floats
+from earspan.measures.arrays import Floats, Integers
 from earspan.measures.corpus import SMOOTHING, Corpus
 
 POWER_ITERATIONS = 3
@@ -11,11 +14,9 @@ POWER_ITERATIONS = 3
 
 def association(corpus: Corpus, items: int, window: int) -> "csr_array[np.float32]":
     """Positive pointwise mutual information of each item with each neighbour."""
-    pairs = csr_array((items, items), dtype=np.float32)
-    for first, second in corpus.neighbours(window):
-        ends = first.astype(np.int32), second.astype(np.int32)
-        pairs += csr_array((np.ones(len(first), np.float32), ends), (items, items))
-    pairs = (pairs + pairs.T).tocsr()
+    ahead = reduce(add, (_counted(*ends, items) for ends in corpus.neighbours(window)))
+    pairs: csr_array[np.float32] = (ahead + ahead.T).tocsr()
+    del ahead
     totals = pairs.sum(axis=1, dtype=np.float64)
     chance = totals**SMOOTHING / (totals**SMOOTHING).sum()
     pairs.data /= totals.astype(np.float32).repeat(np.diff(pairs.indptr))
@@ -23,6 +24,11 @@ def association(corpus: Corpus, items: int, window: int) -> "csr_array[np.float3
     np.log(pairs.data, out=pairs.data).clip(0, out=pairs.data)
     pairs.eliminate_zeros()
     return pairs
+
+
+def _counted(first: Integers, second: Integers, items: int) -> "csr_array[np.float32]":
+    ends = first.astype(np.int32), second.astype(np.int32)
+    return csr_array((np.ones(len(first), np.float32), ends), (items, items))
 
 
 def train(corpus: Corpus, items: int, *, dimensions: int, window: int, seed: int) -> Floats:

@@ -15,7 +15,7 @@ from earspan.store.database import Connection, literal
 DATABASE_SHARE = 0.3
 BYTES_PER_DATABASE_THREAD = 125e6
 # What the libraries and the catalogue take, and each thread with the shards that it holds.
-BYTES_AT_REST, BYTES_PER_SHARD_THREAD = 600e6, 300e6
+BYTES_AT_REST, BYTES_PER_SHARD_THREAD = 1000e6, 500e6
 
 
 class Budget(NamedTuple):

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from earspan.measures import exposure, logarithms
-from earspan.measures.arrays import matrix, run_starts, summed_runs
+from earspan.measures.arrays import compiled, matrix, run_starts, summed_runs
 from earspan.measures.comparisons import rank_correlation
 from earspan.measures.ranks import mid_ranks
 from earspan.measures.sessions import session_numbers
@@ -62,3 +62,11 @@ def test_an_artist_first_heard_twice_at_once_is_new_in_the_organic_channel():
     assert cells["channel_code"].tolist() == [-1, 0, 1]
     assert cells["new_items"].tolist() == [0, 1, 1]
     assert cells["new_artists"].tolist() == [0, 1, 0]
+
+
+def test_a_loop_runs_where_no_cache_can_be_written(monkeypatch):
+    def read_only(_):
+        raise PermissionError
+
+    monkeypatch.setattr("numba.core.caching._CacheLocator.ensure_cache_path", read_only)
+    assert compiled(lambda number: number + 1)(1) == 2

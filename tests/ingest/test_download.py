@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 
 import pytest
+import requests
 import typer
 from filelock import FileLock
 from typer.testing import CliRunner
@@ -176,3 +177,12 @@ def test_an_unknown_name_lists_the_sets(tmp_path):
     error = command("nothing", tmp_path, "--yes").exception
     assert isinstance(error, EarspanError)
     assert "Toys (about 1 MB)" in str(error)
+
+
+def test_a_certificate_error_is_named_as_one(tmp_path, monkeypatch):
+    def untrusted(*_, **__):
+        raise requests.exceptions.SSLError("[SSL: CERTIFICATE_VERIFY_FAILED] self-signed")
+
+    monkeypatch.setattr(requests, "get", untrusted)
+    with pytest.raises(EarspanError, match=r"certificate .* REQUESTS_CA_BUNDLE"):
+        fetch_all(["https://127.0.0.1/plays.zip"], tmp_path, lambda _: None)

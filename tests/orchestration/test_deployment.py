@@ -118,6 +118,8 @@ def check_login(client, url):
     assert client.post(**question, auth=("analyst", "wrong")).status_code == 401
     client.auth = ("analyst", PASSWORD)
     assert "<html" in client.get(url).text
+    client.headers["Host"] = "earspan.example.org"
+    assert client.get(question["url"], params={"query": "mutation{a}"}).status_code == 403
     ours, theirs = ({"Origin": f"https://{site}.example.org"} for site in ("earspan", "other"))
     assert client.post(**question, headers=ours).json() == {"data": {"version": dg.__version__}}
     assert client.post(**question, headers=theirs).status_code == 403
@@ -125,6 +127,7 @@ def check_login(client, url):
     upgrade |= {"Sec-WebSocket-Key": "A" * 22 + "==", "Sec-WebSocket-Protocol": "graphql-ws"}
     with client.get(question["url"], headers=upgrade, stream=True) as answer:
         assert answer.status_code == 101
+    assert client.get(question["url"], headers=upgrade | theirs).status_code == 403
 
 
 @pytest.mark.slow

@@ -103,6 +103,8 @@ def _plain(row: Mapping[str, Any]) -> dict[str, Any]:
     def plain(value: Any) -> Any:
         if isinstance(value, float | Decimal):
             return int(value) if value == int(value) else float(f"{value:.6g}")
+        if isinstance(value, str):  # the renderer would end the process
+            return re.sub("[\x00-\x08\x0b-\x1f\x7f\ufffe\uffff]", "\ufffd", value)
         return value.isoformat() if isinstance(value, date) else value
 
     return {name: plain(value) for name, value in row.items()}

@@ -103,10 +103,10 @@ CATALOGUE = {
     "lastfm-1k": Download(
         "Last.fm 1K: 19 million dated plays of 992 listeners",
         "650 MB",
-        page="http://ocelma.net/MusicRecommendationDataset/lastfm-1K.html",
+        page="https://zenodo.org/records/6090214",
         terms="Non-commercial use only, with a reference to Last.fm.",
         credit="Last.fm; Celma, Music Recommendation and Discovery in the Long Tail, 2010.",
-        addresses=("http://mtg.upf.edu/static/datasets/last.fm/lastfm-dataset-1K.tar.gz",),
+        addresses=("https://zenodo.org/records/6090214/files/lastfm-dataset-1K.tar.gz",),
     ),
     "yambda": _yambda("Yambda 50m: listens and artists", "500 MB", *YAMBDA_LISTENS),
     "yambda-with-vectors": _yambda(

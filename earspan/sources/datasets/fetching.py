@@ -67,6 +67,12 @@ class Transfer:
                 self._refuse_unusable(response)
                 self._save(response, progress)
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise EarspanError(
+                    f"The certificate of {self._address} cannot be verified. If a proxy of yours "
+                    "signs it, set REQUESTS_CA_BUNDLE, or get the file from the publisher's page.",
+                    private=str(error),
+                ) from None
             raise self._interrupted(str(error)) from None
         self._write_receipt(size=self._partial.stat().st_size)
         self._partial.replace(self.file)
