@@ -7,6 +7,7 @@ import pandas as pd
 
 from earspan.assets.core.asset import LOADING, Asset, asset, sql_asset
 from earspan.assets.core.build import Build
+from earspan.assets.core.freshness import unbuilt
 from earspan.sources.inputs import INPUTS
 from earspan.sources.staged_views import EVENTS
 from earspan.sql import files
@@ -16,7 +17,9 @@ from earspan.sql.ingest import tables
 from earspan.sql.ingest.accounts import SUBSCRIPTIONS, USER_ATTRIBUTES
 from earspan.sql.ingest.tables import EXCLUSIONS, INGEST_LEDGER, REJECTED_ROWS, SOURCE_NOTES
 from earspan.sql.schema import Table
+from earspan.sql.store.tables import SET_ASIDE
 from earspan.store import loading
+from earspan.store.database import scalar
 from earspan.store.spans import UNDATED_DAY, Span, in_spans
 
 _OF_EVENTS = (*LOADING, "streams.min_seconds", "exclude")
@@ -33,6 +36,11 @@ def ingest_ledger(build: Build) -> None:
     for table in (INGEST_LEDGER, REJECTED_ROWS, EXCLUSIONS):
         build.append(table, files.query(f"ingest/{table.name}"))
     notes = {note for part in build.staging.parts(INPUTS) for note in part.notes.items()}
+    if users := scalar(
+        build.db, f"SELECT count(DISTINCT user_id) FROM ({tables.CONFLICTING_USERS})"
+    ):
+        note = f"Users with two values for an attribute, which is left unknown for them: {users:,}."
+        notes.add(("conflicting_users", note))
     build.append(SOURCE_NOTES, pd.DataFrame(sorted(notes), columns=["topic", "note"]))
 
 
@@ -66,6 +74,10 @@ def interactions(build: Build) -> None:
         wanted += f" AND {in_spans('day_of(played_at)', build.spans)}"
     build.db.execute(f"CREATE OR REPLACE TEMP VIEW staged_wanted AS {wanted}")
     loading.replace_days(build.db, build.spans, files.query("ingest/arriving"))
+    days = "true" if unbuilt(["interactions"], build) else in_spans("played_on", build.spans)
+    build.db.execute(f"DELETE FROM {SET_ASIDE.name} WHERE {days}")
+    excluded = "SELECT *, day_of(played_at) AS played_on FROM staged_all_events"
+    build.append(SET_ASIDE, f"FROM ({excluded} WHERE excluded_as IS NOT NULL) WHERE {days}")
 
 
 @asset(
@@ -75,8 +87,9 @@ def interactions(build: Build) -> None:
     after=AFTER_THE_LEDGER,
 )
 def user_attributes(build: Build) -> None:
-    for table in (USER_ATTRIBUTES, SUBSCRIPTIONS):
-        build.append(table, files.query(f"ingest/{table.name}"))
+    cells = files.query("ingest/user_cells")
+    build.append(USER_ATTRIBUTES, files.query("ingest/user_attributes", user_cells=cells))
+    build.append(SUBSCRIPTIONS, files.query("ingest/subscriptions"))
 
 
 def from_files(
@@ -86,7 +99,9 @@ def from_files(
 
 
 items = from_files(tables.ITEMS, "ingest/items", *EVENTS, settings=_OF_EVENTS)
-source_tags = from_files(tables.SOURCE_TAGS, "ingest/source_tags", "item_tags", "items")
+source_tags = from_files(
+    tables.SOURCE_TAGS, "ingest/source_tags", "item_tags", "artist_tags", "items"
+)
 item_vectors = from_files(tables.ITEM_VECTORS, "ingest/item_vectors", "item_vectors", "items")
 
 ASSETS = (

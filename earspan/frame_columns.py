@@ -9,7 +9,9 @@ import pyarrow as pa
 
 from earspan.errors import EarspanError
 from earspan.settings import Settings
-from earspan.sources.tables.columns import match_columns, missing_columns
+from earspan.sources.tables.columns import NONE, match_columns, missing_columns
+from earspan.sources.tables.unused_columns import doubt
+from earspan.warning import warn
 
 
 def plain_table(frame: pd.DataFrame, name: str, settings: Settings) -> pa.Table:
@@ -27,6 +29,13 @@ def plain_table(frame: pd.DataFrame, name: str, settings: Settings) -> pa.Table:
     if frame.empty:
         raise EarspanError(f"{name} has no rows.")
     own_names = {column: own for column, own in found.items() if isinstance(own, str)}
+    if unsure := doubt(
+        name,
+        own_names,
+        {"played_at": NONE, **chosen},
+        [n for n in names if n not in found.values()],
+    ):
+        warn(f"{name}: {unsure}")
     if not isinstance(dimensions := found.get("vector", ()), str):
         own_names |= {f"v{axis}": own for axis, own in enumerate(dimensions)}
     if twice := [own for own in own_names.values() if names.count(own) > 1]:

@@ -75,6 +75,19 @@ class Project:
         if not file.exists() or file.read_bytes() != content:
             with replacing(file, by_way_of=self.scratch) as unfinished:
                 unfinished.write_bytes(content)
+                self.protect(unfinished)
+
+    def protect(self, path: Path) -> None:
+        """Close it to the group, and to others, if they cannot read the settings or the tables."""
+        modes = [
+            own.stat().st_mode
+            for own in (self.root / SETTINGS_FILE, self.warehouse)
+            if own.exists()
+        ]
+        closed = sum(bits for bits in (0o070, 0o007) if not all(m & bits & 0o044 for m in modes))
+        if (mode := path.stat().st_mode) & closed:
+            with suppress(PermissionError):  # another user's, in a project that a team shares
+                path.chmod(mode & ~closed)
 
     @contextmanager
     def editing_settings(self, *keys: str) -> Iterator[tomlkit.TOMLDocument]:
@@ -102,6 +115,7 @@ class Project:
     def locked(self, progress: Progress) -> Iterator[None]:
         """Wait for our turn to write. The system frees the lock if its holder is killed."""
         self.state.mkdir(parents=True, exist_ok=True)
+        self.protect(self.state)
         lock = FileLock(self.state / "run.lock", thread_local=False)
         try:
             lock.acquire(blocking=False)

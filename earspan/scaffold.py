@@ -1,5 +1,6 @@
 """Making projects: from a user's files, or the demo."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,13 +13,15 @@ from earspan.settings import Settings, Source
 from earspan.settings.file import from_assignments, validated
 from earspan.settings.text import render_settings
 from earspan.sources.archives import Unpacker, unpacking
-from earspan.sources.discovery import parts_of, recognise
+from earspan.sources.discovery import named_sources, parts_of, recognise
 from earspan.sources.folders import watching_folders
-from earspan.sources.paths import project_path
+from earspan.sources.paths import absolute, project_path, table_of
 from earspan.sources.reader import Part
+from earspan.sources.readers import plain
 from earspan.sources.simulation.arms import ARMS
 from earspan.sources.simulation.files import is_simulated, write_simulation
 from earspan.sources.simulation.service import Service
+from earspan.sources.tables.plain_files import tables_among
 
 DEMO_SETTINGS = ("rankers.enabled=true",)
 
@@ -27,7 +30,8 @@ DEMO_SETTINGS = ("rankers.enabled=true",)
 class NewProject:
     project: Project
     parts: list[Part]
-    unused_files: list[Path]
+    # Each with the reason, if the user named it.
+    unused_files: dict[Path, str]
 
     def describe(self) -> list[str]:
         """How each file was understood, so that a wrong guess is seen before any number is."""
@@ -41,37 +45,44 @@ class NewProject:
             how = "; ".join([f"{what} ({part.source.format})", *notes])
             further = [file for file in part.needs if file not in with_own_part]
             alike.setdefault(how, []).extend([part.file, *further])
-        if self.unused_files:
-            alike["not used"] = self.unused_files
+        for file, reason in self.unused_files.items():
+            alike.setdefault(f"not used{reason}", []).append(file)
         return [f"{_some_names(files)}: {how}" for how, files in alike.items()]
 
 
 def _some_names(files: list[Path], most: int = 5) -> str:
     more = f" and {len(files) - most:,} more" if len(files) > most else ""
-    return ", ".join(file.name for file in files[:most]) + more
+    return ", ".join(table_of(file).name for file in files[:most]) + more
 
 
 def init_project(
-    folder: Path, paths: Sequence[str], assignments: Sequence[str] = (), borrow: Sequence[str] = ()
+    folder: Path,
+    paths: Sequence[str],
+    assignments: Sequence[str] = (),
+    borrow: Sequence[str] = (),
+    roles: Sequence[Source] = (),
 ) -> NewProject:
+    """`roles` are paths as they were typed, with the input that the user gave each."""
     root, settings = folder.resolve(), from_assignments(Settings, assignments)
     if (root / SETTINGS_FILE).exists():
         raise EarspanError(
             f"{folder} is already a project. Edit its {SETTINGS_FILE}, or name another."
         )
     with unpacking() as unpacker:
-        own, unused = recognise(paths, settings, unpacker)
+        named = [named_sources(role, unpacker) for role in roles]
+        found, left = recognise(paths, settings, unpacker, {f for _, files in named for f in files})
+        own = [*(source for sources, _ in named for source in sources), *found]
         lent = _lenders(borrow, settings, unpacker)
         parts = parts_of([*own, *lent], settings, Path.cwd(), unpacker)
-        simulated = any(is_simulated(part.file) for part in parts)
+        simulated = any(map(is_simulated, {part.file for part in parts}))
+        if not any(part.input == "events" for part in parts):
+            raise _no_listening(left, settings)
+        typed = {absolute(Path.cwd() / Path(path).expanduser()) for path in paths}
+        is_plain = all(source.format == "plain" for source in own)
+        unused = {f: _why_unused(f, settings, is_plain) if f in typed else "" for f in left}
     if borrow:
         _require_something_to_lend(
             [part for part in parts if part.source.borrow], ", ".join(borrow)
-        )
-    if not any(part.input == "events" for part in parts):
-        raise EarspanError(
-            f"No listening was found in {', '.join(paths)}. It takes a table with a user and an "
-            "item column: name the file events.csv, or give its path alone."
         )
     suggested = [assignment for part in parts for assignment in part.suggests]
     suggested += ["simulated=true"] if simulated else []
@@ -81,9 +92,34 @@ def init_project(
     chosen = from_assignments(Settings, [*suggested, *assignments]).model_dump(exclude_unset=True)
     settings = validated(Settings, chosen | {"sources": sources}, "--borrow")
     root.mkdir(parents=True, exist_ok=True)
-    settings = watching_folders(Project(root, settings), paths)
+    settings = watching_folders(Project(root, settings), [*paths, *(r.path for r in roles)])
     (root / SETTINGS_FILE).write_text(render_settings(settings), encoding="utf-8")
     return NewProject(Project.open(root), parts, unused)
+
+
+def _no_listening(left: list[Path], settings: Settings) -> EarspanError:
+    advice = "Name the log with --events PATH. It needs a column for the user and one for the item."
+    for file in tables_among(left)[:1]:
+        try:
+            plain.as_input(settings, file, "events")
+        except EarspanError as error:
+            return EarspanError(f"{error}\n{advice}", private=error.private)
+    return EarspanError(f"No file was recognised as the listening log. {advice}")
+
+
+def _why_unused(file: Path, settings: Settings, must_fit: bool) -> str:
+    """Of a file that the user named. If it could be an input, they must say which."""
+    for name in ("events", "item_tags", "playlists", "items", "users") if must_fit else ():
+        if plain.attempt(settings, file, name):
+            raise EarspanError(
+                f"It is not clear what {file} is for. Name its role, as in {flag_of(name)} "
+                f"{shlex.quote(str(file))}, or leave it out."
+            )
+    return ", as it was not recognised. A flag such as --events or --tags names a file's role"
+
+
+def flag_of(input_name: str) -> str:
+    return "--" + input_name.removeprefix("item_").replace("_", "-")
 
 
 def _lenders(paths: Sequence[str], settings: Settings, unpacker: Unpacker) -> list[Source]:

@@ -11,7 +11,13 @@ from earspan.orchestration.definitions import definitions_at
 from earspan.orchestration.instance import open_instance
 from earspan.orchestration.liveness import alive, end_killed_runs
 from earspan.orchestration.partitions import Partitions, record_partitions, staged_days
-from earspan.orchestration.resources import CLUSTER_TAG, MAIN_JOB, REFIT_TAG, Observer
+from earspan.orchestration.resources import (
+    CLUSTER_TAG,
+    MAIN_JOB,
+    MISSING_FILES_TAG,
+    REFIT_TAG,
+    Observer,
+)
 from earspan.project import Progress, Project
 from earspan.sources.arrivals import wait_until_written
 from earspan.sources.staging import Staging
@@ -44,6 +50,7 @@ def run_project(
     refit: bool = False,
     rankers: bool = False,
     cluster: str | None = None,
+    missing_files: str | None = None,
 ) -> None:
     """Bring the project up to date, loading only the partitions that touch any dates given."""
     reuse_freed_memory()
@@ -58,6 +65,7 @@ def run_project(
         tags = _range_tags(partitions, staged_days(staging), first, last)
         tags |= {REFIT_TAG: "true"} if refit else {}
         tags |= {} if cluster is None else {CLUSTER_TAG: cluster}
+        tags |= {MISSING_FILES_TAG: missing_files} if missing_files else {}
         location = Location(
             project, partitions, rankers=rankers or project.settings.rankers.enabled
         )

@@ -21,7 +21,10 @@ from earspan.orchestration.failures import explained, is_interrupt
 from earspan.orchestration.partitions import Partitions, record_partitions, stored_partitions
 from earspan.orchestration.refreshing import UNATTENDED_TAG
 from earspan.project import Project
+from earspan.settings import Settings
+from earspan.settings.file import validated
 from earspan.sources.arrivals import wait_until_written
+from earspan.sources.folders import unread_files
 from earspan.sources.paths import without_account_names
 from earspan.store import publish, working
 from earspan.store.spans import Span
@@ -29,6 +32,7 @@ from earspan.store.spans import Span
 # The UI does not pass a job's own tags on to its runs, so jobs are known by name.
 MAIN_JOB, REFIT_JOB, RANKERS_JOB = "everything", "refit", "rankers"
 REFIT_TAG, CLUSTER_TAG = "earspan/refit", "earspan/cluster"
+MISSING_FILES_TAG = "earspan/missing_files"
 SECONDS_BETWEEN_LOG_LINES = 5
 UNATTENDED_SECONDS_TO_WAIT = 3600
 
@@ -62,8 +66,12 @@ class ProjectRun:
     @cached_property
     def _project(self) -> Project:
         project = Project.open(self._location.project.root)
-        cluster = self._run.tags.get(CLUSTER_TAG, project.settings.cluster)
-        return replace(project, settings=project.settings.model_copy(update={"cluster": cluster}))
+        tags, chosen = self._run.tags, project.settings.model_dump(exclude_unset=True)
+        if CLUSTER_TAG in tags:
+            chosen["cluster"] = tags[CLUSTER_TAG]
+        if MISSING_FILES_TAG in tags:
+            chosen.setdefault("refresh", {})["missing_files"] = tags[MISSING_FILES_TAG]
+        return replace(project, settings=validated(Settings, chosen, "The run's tags"))
 
     @cached_property
     def build(self) -> Build:
@@ -74,6 +82,8 @@ class ProjectRun:
             liveness.end_killed_runs(project, self._instance)
             self._wait_for_files()
             up_to_date.forget(project)
+            if unread := unread_files(project):
+                self._log(without_account_names(unread))
             opening.callback(self._after_closing, up_to_date.inputs_key(project))
             build = opening.enter_context(open_build(project, self._progress, TABLES.values()))
             self._held = opening.pop_all()

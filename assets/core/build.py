@@ -184,7 +184,7 @@ def open_build(project: Project, progress: Progress, tables: Iterable[Table]) ->
     with working.open_working_database(project, tables) as db:
         remove_files_of_runs()
         try:
-            staging = Staging(project, progress)
+            staging = Staging(project, progress, db)
             yield Build(db, project, staging, progress, project.settings, status.read(db))
         finally:
             remove_files_of_runs()

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import date
 
+from earspan.assets.core import kept_rows
 from earspan.assets.core.asset import Asset, declared
 from earspan.assets.core.build import Build
 from earspan.errors import EarspanError
@@ -43,7 +44,7 @@ def unbuilt(names: Iterable[str], build: Build) -> list[str]:
 
 def is_fresh(asset: Asset, build: Build) -> bool:
     """Whether writing it from the tables as they are would change nothing."""
-    if unbuilt([*asset.names, *asset.reads], build):
+    if unbuilt([*asset.names, *asset.reads], build) or kept_rows.must_decide(asset, build):
         return False
     return {build.status[name].recipe for name in asset.names} == {whole(recipes(asset, build))}
 

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 from functools import cache
 from importlib import metadata
 
-from earspan.assets.core import freshness
+from earspan.assets.core import freshness, kept_rows
 from earspan.assets.core.asset import Asset
 from earspan.assets.core.build import Build
 from earspan.assets.core.lineage import one_space, with_lineage
@@ -52,9 +52,10 @@ def run_asset(asset: Asset, build: Build, run_id: str) -> Outcome:
     try:
         with transaction(db):
             recipes = freshness.recipes(asset, build)
+            kept_rows.set_aside(asset, build)
             handed = _ready_to_write(asset, build, recipes)
             asset.write(handed)
-            outcome = Outcome(_checked(asset, handed), rebuilt=True)
+            outcome = Outcome(_checked_with_kept_rows(asset, handed), rebuilt=True)
             if outcome.failures:
                 raise _ChecksFailed
             rows = [_as_written(table, handed, recipes, run_id) for table in asset.tables]
@@ -106,6 +107,15 @@ def _window(asset: Asset, build: Build) -> Span:
 def _rows_of(table: Table, spans: Sequence[Span]) -> str:
     condition = in_spans(table.partitioned_by[1], spans) if table.partitioned_by else "true"
     return f"FROM main.{table.name} WHERE {condition}"
+
+
+def _checked_with_kept_rows(asset: Asset, build: Build) -> list[gate.Result]:
+    """Only the rows that were just read can add up to what their files hold."""
+    results = _checked(asset, build)
+    if not kept_rows.carry_over(asset, build):
+        return results
+    both = zip(results, _checked(asset, build), strict=True)
+    return [new if new.check_name == "conservation" else whole for new, whole in both]
 
 
 def _checked(asset: Asset, build: Build) -> list[gate.Result]:

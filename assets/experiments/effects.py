@@ -28,7 +28,10 @@ RESULTS = (EXPERIMENT_EFFECTS, EXPERIMENT_SEGMENT_GAPS, EXPERIMENT_USERS, EXPERI
 
 
 @asset(
-    ASSIGNMENTS, inputs=("assignments",), settings=(*LOADING, "experiments"), after=AFTER_THE_LEDGER
+    ASSIGNMENTS,
+    inputs=("assignments",),
+    settings=(*LOADING, "experiments", "exclude.users"),
+    after=AFTER_THE_LEDGER,
 )
 def assignments(build: Build) -> None:
     set_variables(build.db, allocated_experiments=list(build.settings.experiments.allocation))

@@ -50,7 +50,7 @@ def assign(
         | {"started_at": str(first), "ended_at": str(end)}
         for user in ids
     ]
-    _write(output, rows)
+    _write(output, rows, users.stat().st_mode & 0o666 | 0o600)
     sizes = Counter(row["arm"] for row in rows)
     section(f"Wrote {output}", [f"{arm}: {sizes[arm]:,} users" for arm in weights])
     lines = [f"arm_order = {_toml(list(weights))}"]
@@ -87,7 +87,7 @@ def _weights(arms: list[str]) -> dict[str, float]:
     return weights
 
 
-def _write(output: Path, rows: list[dict[str, str]]) -> None:
+def _write(output: Path, rows: list[dict[str, str]], mode: int) -> None:
     as_csv = output.suffix.lower() == ".csv"
     if not as_csv and output.suffix.lower() != ".jsonl":
         raise EarspanError("--output needs a file ending in .csv or .jsonl.")
@@ -99,7 +99,8 @@ def _write(output: Path, rows: list[dict[str, str]]) -> None:
             f"An id or name starts with one of {' '.join(FORMULA_SIGNS)}, which a spreadsheet "
             "would run as a formula. Use --output assignments.jsonl."
         )
-    with output.open("x", encoding="utf-8", newline="") as file:
+    output.touch(mode, exist_ok=False)
+    with output.open("w", encoding="utf-8", newline="") as file:
         if as_csv:
             writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
             writer.writeheader()

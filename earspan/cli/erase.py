@@ -35,7 +35,15 @@ def erase(
     section("Untouched", [*UNTOUCHED, *erasure.mentions])
     try:
         with progress_display() as progress:
-            run_project(Project.open(folder), progress, refit=True, rankers=erasure.had_rankers)
+            # An erasure must neither wait for files that are gone nor lose their rows.
+            missing = "keep" if project.settings.refresh.missing_files == "stop" else None
+            run_project(
+                Project.open(folder),
+                progress,
+                refit=True,
+                rankers=erasure.had_rankers,
+                missing_files=missing,
+            )
     except EarspanError as error:
         raise EarspanError(
             "The listener is erased, but the tables could not be rebuilt, so their totals are out "

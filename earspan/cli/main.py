@@ -1,5 +1,6 @@
 """The `earspan` command. Each command imports what it needs, so that `--help` is instant."""
 
+import atexit
 import gc
 import json
 import shlex
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -18,11 +19,12 @@ from earspan.cli.assign import assign
 from earspan.cli.download import download
 from earspan.cli.erase import erase
 from earspan.cli.exclusions import change_exclusions
+from earspan.cli.init import WithSeveralPaths, init
 from earspan.cli.sql import sql
 from earspan.cli.terminal import err, out, printable, progress_display, section
 from earspan.errors import EarspanError
 from earspan.orchestration.failures import explained, is_interrupt
-from earspan.project import SETTINGS_FILE, Project
+from earspan.project import Project
 from earspan.report.findings import findings
 from earspan.settings import Settings
 from earspan.settings.file import from_assignments
@@ -68,25 +70,7 @@ def demo(folder: Folder = Path("demo")) -> None:
     section("Try next", suggestions)
 
 
-@app.command(context_settings={"allow_extra_args": True})
-def init(
-    context: typer.Context,
-    folder: Folder,
-    paths: Annotated[
-        list[str], typer.Option("--from", metavar="PATH...", help="Files, folders or archives.")
-    ],
-    assignments: Assignments = None,
-    borrow: Annotated[
-        list[str] | None,
-        typer.Option(metavar="PATH", help="A project or data set to take tags and vectors from."),
-    ] = None,
-) -> None:
-    """Recognise input files and write a commented earspan.toml."""
-    from earspan.scaffold import init_project
-
-    new = init_project(folder, [*paths, *context.args], assignments or (), borrow or ())
-    section(f"Wrote {folder / SETTINGS_FILE}", new.describe())
-    section("Next", [f"earspan run {shlex.quote(str(folder))}"])
+app.command(cls=WithSeveralPaths)(init)
 
 
 @app.command()
@@ -122,12 +106,19 @@ def run(
         str | None,
         typer.Option(metavar="ADDRESS", help="A Dask scheduler, in place of the setting cluster."),
     ] = None,
+    missing_files: Annotated[
+        Literal["stop", "keep", "drop"] | None,
+        typer.Option(help="For this run, in place of the setting refresh.missing_files."),
+    ] = None,
 ) -> None:
     """Bring a project up to date, or backfill the partitions that touch some dates."""
     project = Project.open(folder)
     from earspan.orchestration.up_to_date import is_up_to_date
+    from earspan.sources.arrivals import unlisted_files
 
-    if not (first or last or refit or rankers or cluster) and is_up_to_date(project):
+    if not (first or last or refit or rankers or cluster or missing_files) and is_up_to_date(
+        project
+    ):
         err.print("Nothing has changed since the last run.")
     else:
         with _saying_if_interrupted(), progress_display() as progress:
@@ -141,10 +132,17 @@ def run(
                 refit=refit,
                 rankers=rankers,
                 cluster=cluster,
+                missing_files=missing_files,
             )
     with connect(folder) as db:
         for heading, sentences in findings(db).items():
             section(heading, sentences)
+    if unlisted_files(project):
+        from earspan.sources.folders import unread_files
+
+        with project.locked(lambda _: None):
+            if unread := unread_files(project):
+                err.print(printable(f"\n{unread}"), style="yellow")
     out.print(f"\nThe tables are in {folder / project.warehouse.name}.")
     if project.report.exists():
         out.print(f"The report is {folder / project.report.relative_to(project.root)}.")
@@ -217,6 +215,7 @@ app.command()(erase)
 def main() -> None:
     # Importing Dagster and Great Expectations makes millions of objects and next to no garbage.
     gc.set_threshold(50_000, 20)
+    atexit.register(gc.freeze)  # or Python would search them all once more as it ends
     try:
         app()
     except Exception as cause:

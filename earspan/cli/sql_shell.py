@@ -80,6 +80,9 @@ def _write_result(db: Connection, query: str, format: Format, output: Path | Non
             db.execute(f"COPY query_result TO {literal(str(file))} ({COPY_OPTIONS[format]})")
             if output:
                 shutil.copyfile(file, output)
+            elif sys.stdout.isatty():
+                with file.open(encoding="utf-8") as lines:
+                    sys.stdout.writelines(map(printable, lines))
             else:
                 with file.open("rb") as finished:
                     shutil.copyfileobj(finished, sys.stdout.buffer)

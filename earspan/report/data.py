@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from earspan.report.wording import Sentence
+from earspan.sql import files
 from earspan.store.database import Connection, records, scalar
 
 READS = (
     *("dataset", "source_notes", "borrowed_coverage", "contexts", "flagged_users"),
-    *("ingest_ledger", "exclusions"),
+    *("ingest_ledger", "exclusions", *files.tables_read_by("report/unmatched_ids")),
 )
 
 
@@ -37,6 +38,11 @@ def _described(db: Connection) -> Iterator[str]:
     if data["short_events"]:
         yield "Events too short to count as plays: {short_events:,} of {events:,}.".format(**data)
     yield from _dropped(db)
+    for row in records(db, files.query("report/unmatched_ids")):
+        yield (
+            "Warning: only {matched:,} of the {ids:,} {kind} ids in the {input} are in the events. "
+            "Check that both files spell their ids alike."
+        ).format(**row)
     for row in records(db, "FROM borrowed_coverage ORDER BY borrowed"):
         yield (
             "Borrowed {borrowed} reach {matched_artists:,} of {artists:,} artists and "

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, PositiveInt, model_validator
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
@@ -49,8 +49,10 @@ class Settings(Section):
     sources: tuple[Source, ...] = Field(
         (), description="Files, folders or globs. A relative path starts at the project folder."
     )
-    columns: dict[InputName, dict[str, str]] = Field(
-        {}, description='Your own column names in plain files, such as events.user_id = "member".'
+    columns: dict[InputName, dict[str, str | PositiveInt]] = Field(
+        {},
+        description='Your own column names in plain files, such as events.user_id = "member". '
+        'Use numbers from 1 for files with no header, and "none" for a column that they lack.',
     )
     reading: Reading = Reading()
     exclude: Exclude = Exclude()

@@ -23,3 +23,8 @@ class Refresh(Section):
     skip: tuple[str, ...] = Field(
         (), description="Files or globs in those folders that are read only if a source names them."
     )
+    missing_files: Literal["stop", "keep", "drop"] = Field(
+        "stop",
+        description="When a file that was loaded is gone or emptied, and no other has its rows: "
+        "stop the run, keep the rows (for rotated logs) or drop them.",
+    )

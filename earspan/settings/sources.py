@@ -10,6 +10,7 @@ from earspan.settings.section import Section
 InputName = Literal[
     "events",
     "item_tags",
+    "artist_tags",
     "items",
     "playlists",
     "item_vectors",
@@ -63,6 +64,10 @@ class Source(Section):
     format: str
     path: str
     input: InputName | None = None
+    # For a DuckDB file: the SELECT that gives its rows.
+    query: str | None = None
+    # Of all its events, in place of a column.
+    context: str | None = None
     # Whose listening a personal export is.
     user: str | None = None
     # Take only its tags and vectors, by artist name.

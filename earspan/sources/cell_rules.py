@@ -35,18 +35,20 @@ def _text(column: str, if_null: str | None = None) -> Rule:
     return Rule("text", (column,), if_null)
 
 
-_USER = _text("user_id", "missing_user")
-_ITEM = Rule("item_id", ("item_id", "artist", "title"), "missing_item")
-_ITEM_ID = _text("item_id", "missing_item")
+_USER = _own("user_id")
+_ITEM = Rule("item_id", ("item_id", "artist", "title"))
 _PERIOD = Rule("period", ("started_at", "ended_at"))
-_PLAY = map(_own, ("played_at", "plays", "ms_played", "skipped", "context"))
+_LENGTH = Rule("ms_played", ("ms_played", "seconds_played"))
+_PLAY = (_own("played_at"), _own("plays"), _LENGTH, _own("skipped"), _own("context"))
+_TAG = (_own("tag_key"), _text("tag", "empty_tag"), _own("strength"))
 
 RULES = {
-    "events": (_USER, _ITEM, _text("artist"), _text("title"), *_PLAY),
-    "item_tags": (_ITEM, _text("artist"), _own("tag_key"), _text("tag"), _own("strength")),
-    "items": (_ITEM_ID, _text("title"), _text("artist")),
+    "events": (_own("event_type"), _USER, _ITEM, _text("artist"), _text("title"), *_PLAY),
+    "item_tags": (_ITEM, _text("artist"), *_TAG),
+    "artist_tags": (_text("artist", "missing_artist"), *_TAG),
+    "items": (_ITEM, _text("title"), _text("artist")),
     "playlists": (_text("playlist_id", "missing_playlist"), _ITEM, _own("position")),
-    "item_vectors": (_ITEM_ID, _own("vector")),
+    "item_vectors": (_ITEM, _own("vector")),
     "users": (_USER, _own("attributes")),
     "subscriptions": (_USER, _own("plan"), _PERIOD),
     "assignments": (

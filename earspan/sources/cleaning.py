@@ -11,7 +11,7 @@ from earspan.settings.erased import Erased
 from earspan.sources.cell_rules import RULES, new_cursor, results_by_row, run_query
 from earspan.sources.distinct import TEXT, Distinct, encoded, map_texts, repeated
 from earspan.sources.inputs import INPUTS
-from earspan.sources.moments import as_moments
+from earspan.sources.moments import as_moments, with_days_local
 from earspan.sources.names import name_key
 from earspan.sources.numbers import with_values
 from earspan.sources.reader import Part
@@ -36,7 +36,7 @@ class Cleaner:
         self._name, self._input = input_name, INPUTS[input_name]
         self._conventions = reading.model_dump(include={"date_order", "decimal"})
         self._own_rule = bool(part and part.own_stream_rule)
-        self._db = new_cursor(reading.timezone)
+        self._timezone, self._db = reading.timezone, new_cursor(reading.timezone)
         set_variables(self._db, semicolons=bool(part and part.semicolons), **self._conventions)
         self._erases = False
         if erased and erased.users and "user_id" in self._input.columns:
@@ -64,6 +64,7 @@ class Cleaner:
             columns |= results
         if self._name == "events":
             columns["own_rule"] = pa.repeat(self._own_rule, count)
+            columns["played_at"] = with_days_local(columns["played_at"], self._timezone)
         place = {
             "file": batch["file"].cast(TEXT).combine_chunks(),
             "input": repeated(pa.scalar(self._name), count),

@@ -5,12 +5,22 @@ from dataclasses import dataclass, field
 USER_ID = "user_id uid listener_id account_id customer_id user listener username"
 ITEM_ID = (
     "item_id track_id song_id spotify_track_uri track_uri recording_id recording_mbid movie_id "
-    "product_id asin item track song"
+    "product_id asin video_id item track song"
 )
 STARTED_AT = "started_at start_date start_time starts_at valid_from started start"
-ENDED_AT = "ended_at end_date end_time ends_at valid_to valid_until ended end"
+ENDED_AT = (
+    "ended_at end_date end_time ends_at valid_to valid_until expires_at expiry_date "
+    "expiration_date expire_date membership_expire_date ended end"
+)
+TAG, STRENGTH = (
+    "tag tag_name genre category style tags genres styles",
+    "strength weight score relevance count",
+)
 # Without an item id, a track is its artist and title.
-NAMES = {"title": "title track_name song_name track song name", "artist": "artist artist_name"}
+NAMES = {
+    "title": "title track_name song_name track_title song_title track song name",
+    "artist": "artist artist_name",
+}
 
 # A file that a reader joins into another, such as a list of tag names.
 LOOKUP = "lookup"
@@ -38,27 +48,36 @@ INPUTS = {
         {"user_id": USER_ID, "item_id": f"{ITEM_ID} artist_id"},
         {
             "played_at": "played_at listened_at streamed_at timestamp ts datetime event_time "
-            "start_time end_time played_on date time day",
+            "timestamp_ms time_ms start_time end_time played_on date time day",
             "plays": "plays play_count listen_count streams stream_count listens count weight",
-            "ms_played": "ms_played played_ms milliseconds_played",
+            "ms_played": "ms_played played_ms milliseconds_played play_time_ms play_duration_ms",
+            "seconds_played": "seconds_played played_seconds secs_played play_duration_seconds",
             "skipped": "skipped is_skipped skip was_skipped",
             "context": "context context_type play_context source_type source channel",
+            "event_type": "event_type event_name action",
+            "event_id": "event_id event_uuid message_id play_id listen_id",
             **NAMES,
         },
-        numbers=("plays", "ms_played"),
+        numbers=("plays", "ms_played", "seconds_played"),
         times=("played_at",),
     ),
     "item_tags": Input(
         "item_tags track_tags song_tags tags genres",
-        {"item_id": ITEM_ID, "tag": "tag tag_name genre category style"},
-        {"strength": "strength weight score relevance count", **NAMES},
+        {"item_id": ITEM_ID, "tag": TAG},
+        {"strength": STRENGTH, **NAMES},
         numbers=("strength",),
         can_be_borrowed=True,
+    ),
+    "artist_tags": Input(
+        "artist_tags artist_genres",
+        {"artist": "artist artist_name name artist_id", "tag": TAG},
+        {"strength": STRENGTH},
+        numbers=("strength",),
     ),
     "items": Input(
         "items tracks songs catalog catalogue",
         {"item_id": f"{ITEM_ID} id"},
-        NAMES,
+        NAMES | {"artist": "artist artist_name artist_id author_id"},
         can_be_borrowed=True,
     ),
     "playlists": Input(

@@ -34,7 +34,7 @@ class Staged(BaseModel):
     notes: dict[str, str]
     # By the file's own rules, before exclusions and other files have a say.
     outcomes: list[Outcome]
-    # Of its kept events, in the project's time zone.
+    # Of its kept events, in the project's time zone. In a bundle, once for each of its files.
     days: list[date]
 
 

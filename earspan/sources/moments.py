@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(?P<zone>Z|[+-]\d\d:?\d\d)?")
 _UNIX_UNITS = {9: "s", 10: "s", 13: "ms", 16: "us"}
+_DAY = 86_400 * 10**6
 # Microseconds from 1971 to 2200, where no time is a placeholder.
-_ORDINARY = range(365 * 86_400 * 10**6, 230 * 365 * 86_400 * 10**6)
+_ORDINARY = range(365 * _DAY, 230 * 365 * _DAY)
 
 
 def as_moments(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
@@ -50,3 +51,16 @@ def _from_unix(column: pa.ChunkedArray, digit_counts: list[int]) -> pa.ChunkedAr
 
 def _ends(numbers: pa.ChunkedArray) -> list[int]:
     return [end or 0 for end in pc.min_max(numbers).as_py().values()]
+
+
+def with_days_local(times: pa.ChunkedArray, timezone: str) -> pa.ChunkedArray:
+    """Times that are all midnight in UTC are dates, which must not move to the day before."""
+    first, last = _ends(times.cast(pa.int64()))
+    if timezone == "UTC" or first == last or first % _DAY or last % _DAY:
+        return times
+    if not pc.all(pc.equal(times, pc.floor_temporal(times, unit="day"))).as_py():
+        return times
+    naive = times.cast(pa.timestamp("us"))
+    return pc.assume_timezone(naive, timezone, ambiguous="earliest", nonexistent="latest").cast(
+        times.type
+    )

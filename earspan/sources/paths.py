@@ -12,6 +12,8 @@ from earspan.sources.archives import Unpacker, is_archive
 # What browsers, sync clients and scripts call a file until it is complete.
 UNFINISHED_SUFFIXES = {".part", ".partial", ".tmp", ".crdownload", ".download", ".filepart"}
 
+DELTA_LOG = "_delta_log"
+OTHER_TABLES = {"Apache Iceberg": "metadata/*.metadata.json", "Apache Hudi": ".hoodie/hoodie.*"}
 # Services put the account's name into the name of its export.
 ACCOUNT_IN_FILE_NAME = re.compile(
     r"(?<=listenbrainz_)[^/\\]+(?=_\d{9,})|[^/\\\s]+(?=_lb-\d{4}-\d\d-\d\d)"
@@ -27,14 +29,38 @@ def files_on_disk(path: str, root: Path) -> list[Path]:
     pattern = Path(glob.escape(str(target))) / "**" if target.is_dir() else Path(path).expanduser()
     matches = glob.glob(str(pattern), root_dir=root, recursive=True)  # noqa: PTH207
     files = [absolute(root / match) for match in matches if not _is_litter(Path(match))]
-    return sorted(file for file in files if file.is_file() and not _is_unfinished(file, target))
+    files = [file for file in files if file.is_file() and not _is_unfinished(file, target)]
+    commits = {folder: _latest_commit(folder) for folder in {file.parent for file in files}}
+    return sorted({commits[file.parent] or file for file in files})
+
+
+def table_of(file: Path) -> Path:
+    """A Delta table's folder for a file of its log, and otherwise the file itself."""
+    return file.parents[1] if file.parent.name == DELTA_LOG else file
+
+
+def _latest_commit(folder: Path) -> Path | None:
+    """It stands for the whole Delta table that holds this folder, where deleted files linger."""
+    logs = (path / DELTA_LOG for path in (folder, *folder.parents))
+    return max((file for log in logs if log.is_dir() for file in log.glob("*.json")), default=None)
+
+
+def _refuse_other_tables(folders: set[Path]) -> None:
+    for folder in {path for own in folders for path in (own, *own.parents)}:
+        for kind, sign in OTHER_TABLES.items():
+            if (folder / sign).parent.is_dir() and any(folder.glob(sign)):
+                raise EarspanError(
+                    f"{folder} is an {kind} table, whose files include deleted rows. Export it "
+                    "to Parquet."
+                )
 
 
 def expand(path: str, root: Path, unpacker: Unpacker) -> list[Path]:
     """The files to read, with every archive replaced by its members."""
     target = absolute(root / Path(path).expanduser())
-    files = []
-    for file in files_on_disk(path, root):
+    files, on_disk = [], files_on_disk(path, root)
+    _refuse_other_tables({file.parent for file in on_disk})
+    for file in on_disk:
         inside = target.relative_to(file) if target.is_relative_to(file) else Path()
         if is_archive(file):
             files += expand(str(inside), unpacker.unpack(file), unpacker)
@@ -43,6 +69,11 @@ def expand(path: str, root: Path, unpacker: Unpacker) -> list[Path]:
     if not files:
         raise EarspanError(f"No file is at {target}. Correct the path, or put the file back.")
     return files
+
+
+def series_of(file: Path) -> str:
+    """The same for files that differ only in a number or a date."""
+    return re.sub(r"[\d_-]", "", file.name)
 
 
 def absolute(path: Path) -> Path:

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from earspan.settings import Settings, Source
+from earspan.sources.distinct import repeated
 from earspan.sources.numbers import NUMBER_COLUMNS, StoredNumber
 
 # Each batch has `row_number`, `problem` and some of its input's columns, as text (`vector`: a list
@@ -68,6 +69,16 @@ def batched(rows: Iterable[Mapping[str, Any]], columns: Iterable[str]) -> Batche
     while batch := list(islice(remaining, ROWS_PER_BATCH)):
         cells = {name: _column(name, [row.get(name) for row in batch]) for name in names}
         yield pa.table({"row_number": [row["row_number"] for row in batch], **cells})
+
+
+def with_column(batch: pa.Table, name: str, cells: pa.Array) -> pa.Table:
+    others = batch.drop_columns(name) if name in batch.column_names else batch
+    return others.append_column(name, cells)
+
+
+def from_file(batches: Batches, file: Path) -> Batches:
+    """For a part that spans several files."""
+    return (with_column(b, "file", repeated(pa.scalar(str(file)), len(b))) for b in batches)
 
 
 def grouped(batches: Batches) -> Batches:

@@ -41,7 +41,8 @@ class Job:
 
     @property
     def is_portable(self) -> bool:
-        return (self.part.source.format, self.part.input) == ("plain", "events")
+        is_one_log = self.part.input == "events" and not self.part.needs
+        return is_one_log and self.part.source.format == "plain"
 
     def portable(self) -> Self:
         """For another process. A plain file's rows name no other."""
@@ -70,7 +71,8 @@ class Job:
                 query = files.query(f"ingest/{name}", staged=f"FROM {read_parquet([self.cache])}")
                 return db.execute(query).fetchall()
 
-            days = found("days") if part.input == "events" else []
+            listed = found("days") if part.input == "events" else []
+            days = [day or UNDATED_DAY for _, day in listed]
             staged = Staged(
                 cache=self.cache.name,
                 digest=file_fingerprint(self.cache),
@@ -80,7 +82,8 @@ class Job:
                 rows_read=rows_read,  # counted before cleaning, for the check that none is lost
                 notes=dict(part.notes),
                 outcomes=found("outcomes"),
-                days=sorted(day or UNDATED_DAY for (day,) in days),
+                # Other readers have compared their own files, and know better how.
+                days=sorted(days if part.source.format == "plain" else {*days}),
             )
         with replacing(self.cache.with_suffix(".json")) as unfinished:
             unfinished.write_text(staged.model_dump_json(), encoding="utf-8")

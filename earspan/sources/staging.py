@@ -1,5 +1,6 @@
 """A cache of cleaned rows: each input file is parsed once, into Parquet, until it changes."""
 
+import re
 import shutil
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable
@@ -15,14 +16,17 @@ from earspan.files import replacing
 from earspan.fingerprint import fingerprint, reading_fingerprint
 from earspan.parallel import on_threads
 from earspan.project import Progress, Project
-from earspan.settings import Source
+from earspan.settings import Reading, Source
 from earspan.sources.archives import Unpacker, unpacking
 from earspan.sources.discovery import parts_of
 from earspan.sources.folders import as_files_are_now
+from earspan.sources.kept_events import KeptEvents
 from earspan.sources.manifest import Staged, sharing_days
-from earspan.sources.paths import files_on_disk, project_path, without_account_names
+from earspan.sources.missing_files import missing_files, was_loaded
+from earspan.sources.paths import files_on_disk, project_path, table_of, without_account_names
 from earspan.sources.reader import Part
 from earspan.sources.staged_file import Job
+from earspan.store.database import Connection
 from earspan.store.workers import Workers
 
 _MANIFEST = TypeAdapter(list[Staged])
@@ -31,8 +35,9 @@ _MANIFEST = TypeAdapter(list[Staged])
 class Staging:
     """The project's files as they are when first asked for. Use it under the project's lock."""
 
-    def __init__(self, project: Project, progress: Progress) -> None:
-        self._project = project
+    def __init__(self, project: Project, progress: Progress, db: Connection | None = None) -> None:
+        """With the working database, it also looks after the rows of files that are gone."""
+        self._project, self._db = project, db
         self._progress = progress
         self.folder = project.state / "staged"
 
@@ -42,14 +47,53 @@ class Staging:
     def overlaps_file(self, staged: list[Staged]) -> Path:
         return self.folder / f"{fingerprint(sharing_days(staged))}.overlaps"
 
+    def missing(self, *inputs: str) -> list[str]:
+        """The files that these inputs were last loaded from, and that are gone or empty."""
+        return [name for own in inputs for name in self._missing.get(own, ())]
+
+    def reading_key(self) -> str:
+        """Changes with the settings under which the same file would give other rows."""
+        settings = self._project.settings
+        own = sorted(
+            {
+                fingerprint(source.reading)
+                for source in settings.sources
+                if source.reading != Reading()
+            }
+        )
+        return fingerprint(settings.columns, settings.reading, settings.timezone, own)
+
+    @cached_property
+    def _missing(self) -> dict[str, list[str]]:
+        return missing_files(self._db, self._project, self._present[0]) if self._db else {}
+
+    @cached_property
+    def _present(self) -> tuple[list[Staged], set[Path]]:
+        """With their manifests."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        root, by_format = self._project.root, defaultdict(list)
+        for source in as_files_are_now(self._project).settings.sources:
+            has_content = any(file.stat().st_size for file in files_on_disk(source.path, root))
+            if has_content or not self._was_loaded(source):
+                by_format[source.format].append(source)
+        manifests = dict(map(self._manifest, by_format.values()))
+        return [part for parts in manifests.values() for part in parts], {*manifests}
+
+    def _was_loaded(self, source: Source) -> bool:
+        """Otherwise a source with no file is a mistake. Without the database, a run will tell."""
+        return (
+            was_loaded(self._db, self._project, source)
+            if self._db
+            else self._project.warehouse.exists()
+        )
+
     @cached_property
     def _all(self) -> list[Staged]:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        by_format: dict[str, list[Source]] = defaultdict(list)
-        for source in as_files_are_now(self._project).settings.sources:
-            by_format[source.format].append(source)
-        manifests = dict(map(self._manifest, by_format.values()))
-        staged = [part for parts in manifests.values() for part in parts]
+        staged, manifests = self._present
+        if self._db is None:  # and so it cannot tell which caches are still wanted
+            return staged
+        kept = KeptEvents(self._db, self._project, self.folder, staged, self.reading_key())
+        staged = [*staged, *kept.parts(self.missing("events"))]
         wanted = {
             *manifests,
             self.overlaps_file(staged),
@@ -91,13 +135,20 @@ class Staging:
         return (
             reading_fingerprint(),
             (self._project.settings.erased, self._project.settings.timezone),
-            [(s.format, s.user, s.borrow, self._project.settings.reading_for(s)) for s in sources],
+            sorted({fingerprint(self._how(source)) for source in sources}),
             [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats.items()],
         )
 
+    def _how(self, source: Source) -> object:
+        own = source.model_dump(exclude={"path", "input", "reading"})
+        return own, self._project.settings.reading_for(source)
+
     def _job(self, part: Part, sources: list[Source], unpacker: Unpacker) -> Job:
         def shown(file: Path | str) -> str:
-            known = unpacker.known_as(Path(file))
+            known = unpacker.known_as(table_of(Path(file)))
+            if query := part.source.query:
+                table = re.fullmatch(r'FROM "(\w+)"', query)
+                known /= table[1] if table else f"query-{fingerprint(query)[:8]}"
             return without_account_names(project_path(known, self._project.root))
 
         read = (part.file, *part.needs)

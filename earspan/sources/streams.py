@@ -3,7 +3,7 @@
 import io
 import json
 import lzma
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -43,15 +43,22 @@ class _Limited(io.RawIOBase):
 class InShortBlocks(io.RawIOBase):
     """Arrow reads 32 blocks ahead, and a row must fit in one. These are only as long as needed."""
 
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream = stream
+    def __init__(self, stream: IO[bytes], file: Path, mend: Callable[[bytes], bytes]) -> None:
+        self._stream, self._file, self._mend = stream, file, mend
+        self._in_line = 0
 
     def readable(self) -> bool:
         return True
 
     def read(self, size: int = -1) -> bytes:
         usual = size // 16
-        return self._stream.read(usual) + self._stream.readline(size - usual)
+        block = self._stream.read(usual) + self._stream.readline(size - usual)
+        ends = [at for end in b"\n\r" if (at := block.find(end)) >= 0]
+        if self._in_line + min(ends, default=len(block)) >= limits.LINE_BYTES:
+            raise limits.line_too_long(self._file)
+        last_end = block.rfind(b"\n") if b"\n" in block else block.rfind(b"\r")
+        self._in_line = len(block) - last_end - 1 + self._in_line * (not ends)
+        return self._mend(block)
 
 
 @contextmanager

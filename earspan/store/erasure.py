@@ -11,12 +11,10 @@ from earspan.errors import EarspanError
 from earspan.fingerprint import fingerprint
 from earspan.project import Project
 from earspan.sql import files
-from earspan.sql.store.tables import DICTIONARIES, EVENTS
+from earspan.sql.store.tables import DICTIONARIES, EVENTS, SET_ASIDE
 from earspan.store.database import (
     Connection,
-    attach,
     identifier,
-    new_session,
     records,
     scalar,
     set_variables,
@@ -27,7 +25,7 @@ from earspan.store.publish import rewrite_warehouse
 WITHOUT_LISTENERS = ("dagster", "running", "scratch", "*.lock", "vega-*", "days.json")
 # Free text that may quote an id. The next run writes it again.
 QUOTING = {"rejected_rows": "content", "table_status": "settings"}
-EMPTIED = ("check_failures", "exclusions", "report")
+EMPTIED = ("check_failures", "exclusions", "report", "fit")
 BOOKKEEPING_KEPT = ("table_status", "earspan_format")
 
 
@@ -46,9 +44,6 @@ def finish_erasure(project: Project) -> None:
         page.unlink()
     if project.warehouse.exists():
         rewrite_warehouse(project, lambda db, ours: _strike_out(project, db, ours))
-    # An empty one, so that nothing is taken over from the warehouse.
-    with new_session() as db:
-        attach(db, project.working_database, "working")
     project.keep(done, key)
 
 
@@ -72,6 +67,8 @@ def _strike_out(project: Project, db: Connection, ours: set[str]) -> None:
         db.execute(f"DELETE FROM {EVENTS.name} WHERE user_number IN (SELECT user_number {theirs})")
         db.execute(f"DELETE {theirs}")
         ours = ours - {"interactions"}  # a view of those
+    if SET_ASIDE.name in ours:
+        db.execute(f"DELETE FROM {SET_ASIDE.name} WHERE is_erased(user_id)")
     for table in tables_with_users(db, ours):
         db.execute(f"DELETE FROM {identifier(table)} WHERE is_erased(user_id)")
     # With nobody left, every total and item name was theirs alone.
@@ -82,7 +79,7 @@ def _strike_out(project: Project, db: Connection, ours: set[str]) -> None:
         if table in ours and column in db.table(table).columns:
             db.execute(f"UPDATE {table} SET {column} = NULL")
     if "table_status" in ours:
-        db.execute("UPDATE table_status SET is_current = false")
+        db.execute("UPDATE table_status SET is_current = false, recipe = NULL")
 
 
 def _remove(path: Path) -> None:

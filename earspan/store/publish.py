@@ -133,6 +133,8 @@ def _try_to_replace(project: Project, assemble: Callable[[Path], None]) -> Versi
                 return []
             if old.exists():
                 shutil.copymode(old, new)
+            else:
+                project.protect(new)
             # Its contents are in the new file, which would refuse to open beside it.
             _log_of(old).unlink(missing_ok=True)
             version = _version(new)

@@ -17,8 +17,8 @@ from earspan.settings import Settings
 from earspan.sql import files
 from earspan.sql.schema import Table
 from earspan.sql.store.bookkeeping import BOOKKEEPING, CHECK_TABLES
-from earspan.sql.store.tables import SCHEMA, STORED
-from earspan.store import publish, status, writing
+from earspan.sql.store.tables import EVENTS, SCHEMA, STORED
+from earspan.store import format_1, publish, status, writing
 from earspan.store.database import Connection, attach, identifier, new_session, scalar
 from earspan.store.erasure import finish_erasure
 from earspan.store.format_version import DATABASE_FORMAT, refuse_newer, why_unopened
@@ -56,7 +56,8 @@ def prepare(db: Connection) -> None:
     for table in (*BOOKKEEPING, *STORED):
         writing.ensure(db, table)
     if scalar(db, "SELECT max(format_version) FROM earspan_format") != DATABASE_FORMAT:
-        # Format 1 had the events in a table of text.
+        own = scalar(db, "SELECT current_database()")
+        format_1.take_over(db, identifier(own), publish.objects(db, own))
         db.execute("DROP TABLE IF EXISTS interactions")
         _mark_lost(db, "interactions")
         db.execute(
@@ -121,6 +122,8 @@ def _copy_our_tables(db: Connection) -> None:
     for name in ("table_status", *(table.name for table in (*CHECK_TABLES, *STORED))):
         if name in present:
             db.execute(f"INSERT INTO {name} BY NAME FROM published.{name}")
+    if EVENTS.name not in present:
+        format_1.take_over(db, "published", present)
     for name, row in status.read(db).items():
         table = identifier(name)
         if name == "interactions":
@@ -136,6 +139,5 @@ def _mark_lost(db: Connection, name: str) -> None:
     """It counts as not built. Its row stays, so that the published table is known as ours."""
     lost = "digest = '', recipe = NULL, settings = NULL"
     db.execute(f"UPDATE table_status SET {lost} WHERE table_name = ?", [name])
-    db.execute(f"DELETE FROM {SCHEMA}.partitions WHERE table_name = ?", [name])
-    if name == "interactions":
-        db.execute(f"DELETE FROM {SCHEMA}.events")
+    if name != "interactions":  # whose days say what to replace, and whose files may be gone
+        db.execute(f"DELETE FROM {SCHEMA}.partitions WHERE table_name = ?", [name])

@@ -21,5 +21,5 @@ SELECT
     count_if(matched) AS matched_artists,
     sum(if(matched, plays, 0)) / sum(plays) AS play_coverage
 FROM matches
-WHERE getvariable('borrows')
 GROUP BY borrowed
+HAVING getvariable('borrows') OR bool_or(matched)

@@ -44,9 +44,10 @@ ASSIGNMENTS = Table(
         to_mend(
             "arms",
             "no user is in two arms of an experiment",
-            "FROM assignments QUALIFY count(*) OVER (PARTITION BY experiment, user_id) > 1 "
+            "FROM assignments WHERE NOT listed(user_id, getvariable('exclude_users')) "
+            "QUALIFY count(*) OVER (PARTITION BY experiment, user_id) > 1 "
             "ORDER BY experiment, user_id, file, position",
-            "Keep one arm for each user",
+            "Keep one arm for each user, or leave them out with earspan exclude",
         ),
         to_mend(
             "arms",

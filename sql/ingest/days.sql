@@ -1,5 +1,5 @@
 -- Time zone rules are slow, so they are applied only to both ends of each hour.
-SELECT DISTINCT unnest([min(played_at), max(played_at)])::DATE
+SELECT DISTINCT file, unnest([min(played_at), max(played_at)])::DATE
 FROM staged
 WHERE outcome = 'kept'
-GROUP BY epoch_us(played_at) // 3600000000
+GROUP BY file, epoch_us(played_at) // 3600000000

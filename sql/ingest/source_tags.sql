@@ -16,4 +16,9 @@ UNION ALL
 SELECT item_id, tag_key, tag, strength, true
 FROM lent
 JOIN items ON folded(items.artist) = artist_key
-WHERE NOT EXISTS (FROM staged_item_tags)
+WHERE NOT EXISTS (FROM staged_item_tags) AND NOT EXISTS (FROM staged_artist_tags)
+UNION ALL
+SELECT item_id, tag_key, tag, strength, true
+FROM staged_artist_tags AS tags
+JOIN items ON folded(items.artist) = folded(tags.artist)
+WHERE item_id NOT IN (SELECT item_id FROM staged_item_tags)

@@ -20,6 +20,21 @@ USABLE_EVENTS = (
     Within("usable_input", "no events file repeats another", query("ingest/repeated_files")),
 )
 
+CONFLICTING_USERS = query("ingest/conflicting_users", user_cells=query("ingest/user_cells"))
+FEW_CONFLICTS = Within(
+    "rejected_rows",
+    "users with conflicting rows stay within streams.max_rejected_share",
+    f"""SELECT
+        count(DISTINCT user_id),
+        0,
+        (SELECT floor(count(DISTINCT user_id) * getvariable('streams_max_rejected_share'))
+            FROM staged_users),
+        'Give each user one value for an attribute: '
+            || array_to_string(list(file || ' row ' || position)[:6], ', ') || '.'
+    FROM ({CONFLICTING_USERS})""",
+    offenders=CONFLICTING_USERS,
+)
+
 INPUT = g.text("input", "What the file supplies, such as events.")
 BORROWED = g.flag("borrowed", "Whether it was taken from another source by artist name.")
 OUTCOME = g.text("outcome", "kept, or the reason the row was dropped.")
@@ -32,6 +47,7 @@ INGEST_LEDGER = Table(
     key=("file", "input", "outcome"),
     rules=(
         FEW_REJECTS,
+        FEW_CONFLICTS,
         *USABLE_EVENTS,
         conserved(
             "the ledger sums to the rows read",

@@ -20,6 +20,10 @@ files AS (
             ', ' ORDER BY row_count DESC, outcome
         ) FILTER (malformed)
             || if(bool_or(outcome = 'bad_time'), '. Write times like 2024-01-31 18:30', '')
+            || if(bool_or(outcome = 'bad_rounded_id'),
+                '. Ids such as 4.82E+15 were rounded as numbers: export them again as text', '')
+            || if(bool_or(outcome = 'bad_event_type'),
+                '. If every row is a play, set columns.events.event_type to none', '')
             || '. Mend those rows, or raise the setting to load the rest.' AS note
     FROM outcomes
     GROUP BY file

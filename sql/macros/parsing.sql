@@ -3,14 +3,29 @@
 -- Many begin with a cheap test for the commonest cells, which gives what the general rule would.
 
 CREATE TEMP MACRO as_text(cell) AS CASE
+    WHEN cell IN ('\N', 'NULL', '(null)', '<NA>', '#N/A') THEN NULL
     WHEN cell >= '!' AND NOT suffix(cell, ' ') AND strlen(cell) = length(cell) THEN cell
     ELSE nfc_normalize(nullif(trim(cell), ''))
 END;
 
+-- Tools turn the id 101 into 101.0, and 100000 into 1e+05. ="007" is how a spreadsheet keeps zeros.
+CREATE TEMP MACRO as_id(cell) AS CASE
+    WHEN cell IN ('null', 'None', 'nan', 'NaN', 'N/A') THEN NULL
+    WHEN NOT ('.' IN cell OR '+' IN cell OR ',' IN cell OR '=' IN cell) THEN as_text(cell)
+    WHEN regexp_full_match(trim(cell), '-?(0|[1-9]\d{0,14})[.,]0{1,2}') THEN regexp_extract(cell, '-?\d+')
+    WHEN regexp_full_match(cell, '\d(\.\d+)?[eE]\+0?\d') THEN (cell::DOUBLE::BIGINT)::VARCHAR
+    WHEN regexp_full_match(cell, '="[^"]+"') THEN cell[3:-2]
+    ELSE as_text(cell)
+END;
+
+-- Its last digits are lost, so that different ids may have become one.
+CREATE TEMP MACRO is_rounded(id) AS
+    ('+' IN id OR '.' IN id) AND regexp_full_match(id, '-?(\d([.,]\d+)?[eE]\+\d+|\d{16,}\.0+)');
+
 CREATE TEMP MACRO is_blank(cell) AS CASE
     WHEN cell IS NULL THEN true
     WHEN cell >= '0' AND cell < ':' THEN false
-    ELSE lower(trim(cell)) IN ('', 'na', 'n/a', '#n/a', 'null', 'none', 'nan', 'nat', '\n', '-')
+    ELSE lower(trim(cell)) IN ('', 'na', 'n/a', '#n/a', 'null', 'none', 'nan', 'nat', '\n', '-', '<na>', '(null)')
 END;
 
 CREATE TEMP MACRO as_flag(cell) AS CASE
@@ -86,6 +101,9 @@ CREATE TEMP MACRO as_time(cell TIMESTAMPTZ) AS cell,
     -- A spreadsheet's number format puts separators into a Unix time.
     WHEN regexp_full_match(trim(cell), '\d{1,3}([.,\pZ]\d{3}){2,}')
     THEN unix_time(regexp_replace(cell, '\D', '', 'g'))
+    -- A spreadsheet counts days from the end of 1899. These are the years 1982 to 2064.
+    WHEN regexp_full_match(trim(cell), '[3-5]\d{4}([.,]\d+)?')
+    THEN (TIMESTAMP '1899-12-30' + to_seconds(round(86400 * replace(cell, ',', '.')::DOUBLE)))::TIMESTAMPTZ
     WHEN regexp_full_match(trim(cell), '\d+([.,]\d+)?')
     THEN numeric_time(regexp_extract(cell, '\d+'))
     ELSE joined_time(regexp_extract(
@@ -102,6 +120,6 @@ CREATE TEMP MACRO is_placeholder_time(cell) AS cell IS NULL,
     WHEN is_blank(cell) THEN true
     ELSE regexp_full_match(
         trim(cell),
-        '(0+|-1)([.,]0+)?|(0000-00-00|0001-01-01|1899-12-3.|1900-01-01|1969-12-31|1970-01-01'
-            || '|9999-12-31|0?1[/.]0?1[/.]1970|0?1 Jan 1970).*')
+        '(?i:[+-]?inf(inity)?)|(0+|-1|2958465)([.,]0+)?|(0000-00-00|0001-01-01|1899-12-3.|1900-01-01|1969-12-31|1970-01-01'
+            || '|9999-|(31[/.]12|12/31)[/.]9999|0?1[/.]0?1[/.]1970|0?1 Jan 1970).*')
 END;

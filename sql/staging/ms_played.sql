@@ -1,4 +1,8 @@
 SELECT
-    if(number BETWEEN 0 AND 1e15 OR is_blank(ms_played), NULL, 'bad_ms_played') AS fault,
+    if(number BETWEEN 0 AND 1e15 OR (is_blank(ms_played) AND is_blank(seconds_played)),
+        NULL, 'bad_ms_played') AS fault,
     try_cast(floor(number) AS BIGINT) AS ms_played
-FROM (SELECT ms_played, as_number(ms_played) AS number FROM cells)
+FROM (
+    SELECT *, coalesce(as_number(ms_played), round(1000 * as_number(seconds_played))) AS number
+    FROM cells
+)

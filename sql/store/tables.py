@@ -50,4 +50,28 @@ PARTITIONS = Table(
         g.text("recipe", "Identifies the code, settings and inputs."),
     ),
 )
-STORED = (EVENTS, *DICTIONARIES.values(), PARTITIONS)
+SET_ASIDE = Table(
+    f"{SCHEMA}.events_set_aside",
+    "excluded event",
+    "So that an exclusion can be undone after its files are gone.",
+    (
+        g.FILE,
+        *(own for name, own in _OF_EVENTS.items() if name not in ("channel", "kind")),
+        EVENTS.columns[-1],
+        *(g.text(name, "As its file gives it.").optional() for name in ("artist", "title")),
+    ),
+)
+# In place of a file, for the events of a release that did not store theirs.
+EARLIER_RELEASE = "(loaded by an earlier release)"
+SOURCES = Table(
+    f"{SCHEMA}.sources",
+    "input and file",
+    "The files that the tables were loaded from, so that a run notices when one is gone.",
+    (
+        g.text("input", "What it supplies."),
+        g.FILE,
+        g.text("digest", "Identifies its rows.").optional(),
+        g.text("reading", "Identifies the settings that it was read under.").optional(),
+    ),
+)
+STORED = (EVENTS, *DICTIONARIES.values(), SET_ASIDE, SOURCES, PARTITIONS)

@@ -13,11 +13,12 @@ from tests.ingest.export_fixtures import (
     account_row,
     lines,
     listen,
+    outcomes,
     save,
     save_zip,
     stream,
 )
-from tests.support import build, change_setting, inspected, rows
+from tests.support import build, change_setting, inspected, rows, staged
 
 
 def users_of(files):
@@ -111,3 +112,40 @@ def test_nothing_private_reaches_a_built_project(tmp_path):
     assert b"flood" in everything
     assert b"hidden" not in everything.lower()
     assert b"198.51.100" not in everything
+
+
+def test_apple_music_counts_the_ends_of_plays_and_needs_artists(tmp_path):
+    header = "Apple Id Number,{},Song Name,End Reason Type,Event Start Timestamp,Event Type,"
+    header += "Play Duration Milliseconds\n"
+    body = "".join(
+        f"1,Marl,{song},{ending},2024-03-04T09:0{minute}:10Z,{event},{ms}\n"
+        for song, ending, minute, event, ms in (
+            ("Ebb", "", 1, "PLAY_START", 0),
+            ("Ebb", "NATURAL_END_OF_TRACK", 1, "PLAY_END", 200_000),
+            ("Neap", "TRACK_SKIPPED_FORWARDS", 5, "PLAY_END", 900),
+            ("Neap", "", 6, "LYRIC_DISPLAY", ""),
+        )
+    )
+    save(tmp_path / "activity.csv", header.format("Artist Name") + body)
+    found = staged([tmp_path], "SELECT title, ms_played, skipped FROM staged_events ORDER BY 1")
+    assert found == [("Ebb", 200_000, False), ("Neap", 900, True)]
+    save(tmp_path / "activity.csv", header.format("Album Name") + body)
+    with pytest.raises(EarspanError, match="no column Artist Name"):
+        staged([tmp_path], "FROM staged_events")
+
+
+def test_two_tidal_exports_count_a_play_once(tmp_path):
+    rows = "artist_name,track_title,entry_date,stream_duration_ms\nMarl,Ebb,14/03/2024 9:01,9e4\n"
+    save(tmp_path / "streaming.csv", rows)
+    save(tmp_path / "streaming (1).csv", rows + "Marl,Ebb,15/03/2024 9:01,1200.0\n")
+    found = staged([tmp_path], "SELECT day(played_at), ms_played FROM staged_events ORDER BY 1")
+    assert found == [(14, 90_000), (15, 1200)]
+
+
+def test_the_playing_track_and_a_music_video(tmp_path):
+    page = "Marl,,Playing,\nMarl,,Song {0},0{0} Mar 2024 10:10\n"
+    save(tmp_path / "a/scrobbles.csv", page.format(2) + page.format(1) + "Marl,,Undated,\n")
+    assert outcomes(tmp_path / "a") == {"scrobbles.csv": ["now_playing", "kept"] * 2 + ["kept"]}
+    videos = [stream("10:00:00", spotify_track_uri="u1"), stream("11:00:00", None, artist=None)]
+    save(tmp_path / "b/Streaming_History_Video_2023.json", videos)
+    assert [*outcomes(tmp_path / "b").values()] == [["kept", "video"]]

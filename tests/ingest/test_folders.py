@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from earspan import EarspanError
 from earspan.project import Project
+from earspan.sources.folders import unread_files
 from earspan.sources.paths import files_on_disk
 from tests.support import build, change_setting, project_from, rows, write_files
 
@@ -23,7 +23,7 @@ def loaded(folder):
     return "".join(item for (item,) in rows(folder, "SELECT item_id FROM interactions ORDER BY 1"))
 
 
-def test_new_files_are_read_as_init_would_read_them(tmp_path):
+def test_a_new_file_joins_an_input_that_has_files_like_it(tmp_path):
     folder = project_from(tmp_path, events=plays("a"))
     assert loaded(folder) == "a"
     write_files(folder / "input", events_march=plays("b"), item_tags="item_id,tag\na,rock\n")
@@ -31,7 +31,9 @@ def test_new_files_are_read_as_init_would_read_them(tmp_path):
     (folder / "input/events_april.csv.part").write_text(plays("y"))
     assert loaded(folder) == "ab"
     files = {file for (file,) in rows(folder, "SELECT file FROM ingest_ledger")}
-    assert files == {f"input/{name}.csv" for name in ("events", "events_march", "item_tags")}
+    assert files == {f"input/{name}.csv" for name in ("events", "events_march")}
+    unread = "input/item_tags.csv, input/likes.csv, input/notes.csv. Give it a source"
+    assert unread in unread_files(Project.open(folder))
 
     change_setting(folder, "skip = [", 'skip = ["input/*_march.csv", ')
     assert loaded(folder) == "a"
@@ -73,14 +75,17 @@ def test_a_run_does_not_wait_for_its_own_output_or_a_log(tmp_path):
     assert (folder / "input/findings.txt").read_text() == "None\n"
 
 
-def test_a_removed_file_is_unloaded_unless_it_was_the_last_of_its_kind(tmp_path):
-    folder = project_from(tmp_path, events=plays("a"), events_more=plays("b"))
+def test_results_that_are_saved_into_the_folder_are_not_read_back(tmp_path, cli):
+    folder = project_from(tmp_path, events_1=plays("a"), events_2=plays("b"))
     assert loaded(folder) == "ab"
-    (folder / "input/events_more.csv").unlink()
-    assert loaded(folder) == "a"
-    (folder / "input/events.csv").unlink()
-    with pytest.raises(EarspanError, match="No file is at"):
-        loaded(folder)
+    query = "SELECT user_id, item_id, played_at FROM interactions"
+    for name in ("plays.csv", "users.parquet"):
+        assert cli("sql", folder, query, "-o", folder / "input" / name)[0] == 0
+    for name in ("events_1.csv", "events_3.csv"):
+        assert cli("sql", folder, query, "-o", folder / "input" / name)[0] == 1
+    write_files(folder / "input", streams="user_id,item_id,played_at,channel\nu,c,2024-01-05,x\n")
+    assert loaded(folder) == "ab"
+    assert rows(folder, "SELECT DISTINCT input FROM ingest_ledger") == [("events",)]
 
 
 def test_a_file_that_the_user_took_out_of_the_sources_stays_out(tmp_path):

@@ -45,7 +45,7 @@ def test_the_profiles_are_not_used(tmp_path):
     write_log(tmp_path, play("Ann", "A"))
     profiles = tmp_path / "userid-profile.tsv"
     profiles.write_text("#id\tgender\tage\tcountry\tregistered\nuser_000001\tm\t\tPeru\t\n")
-    assert init_project(tmp_path / "project", [str(tmp_path)]).unused_files == [profiles]
+    assert [*init_project(tmp_path / "project", [str(tmp_path)]).unused_files] == [profiles]
 
 
 def test_a_table_with_a_header_stays_plain(tmp_path):

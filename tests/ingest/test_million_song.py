@@ -164,4 +164,4 @@ def test_triplets_with_a_header_are_plain_unless_beside_the_track_list(folder):
     (folder / "plays").write_text(f"user_id,song_id,play_count\n{USER},{song(1)},3\n")
     alone, beside = inspected(folder / "plays"), inspected(folder)
     assert (alone.pop("format"), beside.pop("format")) == ("plain", "million_song")
-    assert alone == beside
+    assert alone | {"tables": []} == beside

@@ -122,9 +122,8 @@ def test_a_placeholder_is_undated_and_a_broken_time_is_rejected(tmp_path):
     }
     broken = [
         "2024-02-30",
-        "infinity",
         "1.71105E+12",
-        "45372",
+        "4537",
         "24-03-21",
         "2024-03-21 19:05 CET",
         "9" * 19,
@@ -154,7 +153,9 @@ def test_the_machines_zone_and_locale_change_nothing(tmp_path, monkeypatch):
     file = write_files(tmp_path, events=CLEAN) / "events.csv"
     for name, value in {"TZ": "Pacific/Kiritimati", "LC_ALL": "th_TH", "PYTHONUTF8": "0"}.items():
         monkeypatch.setenv(name, value)
-    assert json.loads(earspan("inspect", file, "--json").stdout) == {
+    found = json.loads(earspan("inspect", file, "--json").stdout)
+    assert found.pop("tables")[0]["unused"] == []
+    assert found == {
         "format": "plain",
         **{"rows_read": 2, "rows_kept": 2, "users": 2, "items": 2, "plays": 1201},
         **{

@@ -27,7 +27,8 @@ def _impatient(monkeypatch):
 
 @pytest.fixture
 def nightly(tmp_path):
-    return project_from(tmp_path, "refresh.by=sensor", "refresh.quiet_seconds=0", **NIGHTS)
+    settings = ("refresh.by=sensor", "refresh.quiet_seconds=0", "refresh.missing_files=drop")
+    return project_from(tmp_path, *settings, **NIGHTS)
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ from earspan.assets.registry import OPTIONAL_TABLES
 from earspan.orchestration import resources
 from earspan.sources import arrivals
 from tests.orchestration.dagster_view import DagsterView, reported
-from tests.support import contents, project_from, rows, value, write_files
+from tests.support import change_setting, contents, project_from, rows, value, write_files
 
 HEADER = "user_id,item_id,played_at\n"
 JANUARY, FEBRUARY, MARCH, APRIL = (f"2024-0{month}-01" for month in (1, 2, 3, 4))
@@ -59,6 +59,9 @@ def assert_all_green_and_true(view):
 
 def test_a_removed_month_and_a_new_one_are_published_by_materialize_all(view):
     (view.folder / "input/events-3.csv").unlink()
+    assert not view.launch(between="all").success
+    assert value(view.folder, "SELECT max(month(played_on)) FROM interactions") == 3
+    change_setting(view.folder, 'missing_files = "stop"', 'missing_files = "drop"')
     assert view.launch(between="all").success
     assert_all_green_and_true(view)
     assert view.partitions("interactions") == {JANUARY: 2, FEBRUARY: 4, MARCH: 0}

@@ -56,7 +56,9 @@ class History:
         )
         for _ in range(FILES // 2):
             self.add_a_file()
-        init_project(folder, [str(folder / "input")], [QUICK_TRAINING])
+        init_project(
+            folder, [str(folder / "input")], [QUICK_TRAINING, "refresh.missing_files=drop"]
+        )
         self.run(EVERYTHING)
 
     def add_a_file(self):

@@ -9,13 +9,24 @@ import duckdb
 import pytest
 
 from earspan import EarspanError, connect
+from earspan.assets.core.runner import run_asset
+from earspan.assets.registry import ASSETS
 from earspan.orchestration.instance import open_instance
 from earspan.project import Project
 from earspan.settings import FORMAT_VERSION
 from earspan.store.format_version import DATABASE_FORMAT
 from tests.orchestration.serving import free_port
 from tests.store.searching import decoded
-from tests.support import CHECKOUT, build, change_setting, contents, project_from, rows, value
+from tests.support import (
+    CHECKOUT,
+    build,
+    change_setting,
+    contents,
+    opened,
+    project_from,
+    rows,
+    value,
+)
 
 STORED = sorted(Path(__file__).with_name("stored").glob("*.tar.xz"))
 every_release = pytest.mark.parametrize(
@@ -77,6 +88,25 @@ def test_a_stored_project_runs_and_keeps_its_tables_history_and_users_work(store
     shutil.rmtree(stored / ".earspan")
     build(stored)
     assert contents(stored) == upgraded
+
+
+@every_release
+@pytest.mark.parametrize("is_backup", [False, True])
+def test_a_stored_project_keeps_its_events_when_their_files_are_gone(stored, is_backup):
+    tables = ("interactions", "items", "source_tags", "user_attributes", "subscriptions")
+    old = [rows(stored, f"FROM {table} ORDER BY ALL") for table in tables]
+    shutil.rmtree(stored / "input")
+    if is_backup:
+        shutil.rmtree(stored / ".earspan")
+    loading = ["ingest_ledger", *tables]
+    with pytest.raises(EarspanError, match=rf"input/events.csv: .* {len(old[0]):,} rows"):
+        build(stored, only=loading)
+    with Project.open(stored).editing_settings() as document:
+        document.setdefault("refresh", {})["missing_files"] = "keep"
+    with opened(stored) as context:
+        for asset in (asset for asset in ASSETS if asset.name in loading):
+            assert not run_asset(asset, context, "test").failures
+        assert [context.db.sql(f"FROM {own} ORDER BY ALL").fetchall() for own in tables] == old
 
 
 @pytest.fixture

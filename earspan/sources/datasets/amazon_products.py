@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -16,13 +16,34 @@ from earspan.sources.tables.loose_records import loose_records, text_at
 MUSIC_ROOTS = {name_key("CDs & Vinyl"), name_key("Digital Music")}
 
 
+# Parts of the shop, which stand in a path as if they were a kind of music.
+SHOP_SECTION = re.compile(
+    r"\b(deals?|sale|bargains?|stores?|outlet|amazon|autorip|prime|exclusives?|featured|promotions?"
+    r"|gifts?|pre-?orders?|new releases|best ?sellers|best (music |albums )?of \d{4})\b|[$£€%]",
+    re.IGNORECASE,
+)
+SECTIONS_NAMED = 20
+
+
 def titles(files: Mapping[Path, str]) -> Batches:
     return batched(_products(files), ("file", "item_id", "title"))
 
 
-def categories(files: Mapping[Path, str]) -> Batches:
-    rows = (product | {"tag": tag} for product in _products(files) for tag in product["tags"])
-    return batched(rows, ("file", "item_id", "tag"))
+def categories(files: Mapping[Path, str], notes: dict[str, str]) -> Batches:
+    """Once they are read, `notes` names the shop sections that were left out."""
+    sections: Counter[str] = Counter()
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for product in _products(files):
+            shop = [tag for tag in product["tags"] if SHOP_SECTION.search(tag)]
+            sections.update(shop)
+            yield from (product | {"tag": tag} for tag in product["tags"] if tag not in shop)
+
+    yield from batched(rows(), ("file", "item_id", "tag"))
+    if sections:
+        names = "; ".join(name for name, _ in sections.most_common(SECTIONS_NAMED))
+        more = f"; and {len(sections) - SECTIONS_NAMED} more" * (len(sections) > SECTIONS_NAMED)
+        notes["shop_sections"] = f"Sections of Amazon's shop are not taken as tags: {names}{more}."
 
 
 def _products(files: Mapping[Path, str]) -> Iterator[dict[str, Any]]:

@@ -5,14 +5,20 @@ from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from earspan.errors import EarspanError
 from earspan.sources.exports.plays import CELLS, History
 from earspan.sources.names import name_key
+from earspan.sources.reader import Batches, with_column
 from earspan.sources.streams import JSON, head
 from earspan.sources.tables.columns import match_columns
 from earspan.sources.tables.delimited import DELIMITERS, DelimitedFile, cells_of
 from earspan.sources.tables.opening import TabularFile, open_table
 from earspan.sources.tables.repairs import clock_column, with_clock
+from earspan.sources.tables.texts import as_texts
 
 _LASTFM_TIME = r"\d\d? [A-Z][a-z]{2} \d{4},? \d\d?:\d\d"
 _MBID = r"([0-9a-f-]{36})?"
@@ -56,11 +62,28 @@ def read_scrobble_table(file: Path, encoding: str) -> History:
     if twice := [column for column, name in columns.items() if table.names.count(name) > 1]:
         raise EarspanError(f"{file} has two columns for {twice[0]}. Rename or remove one.")
     is_unix = bool(_UNIX_TIME.fullmatch(columns["played_at"]))
+    batches = map(as_texts, with_clock(table.batches(columns)))
     return History(
-        with_clock(table.batches(columns)),
+        _marking_now_playing(batches, by_exporter=table.names in map(list, HEADERLESS)),
         to_the_second=is_unix or None,
         is_utc=is_unix or bool(_UTC_TIME.fullmatch(columns["played_at"])),
     )
+
+
+def _marking_now_playing(batches: Batches, by_exporter: bool) -> Batches:
+    """The track that was playing heads each page, with no time. Undated scrobbles come last.
+
+    In a script's own table, that is taken to be so only if the first row shows it.
+    """
+    if not (pieces := [*batches]):
+        return
+    rows = pa.concat_tables(pieces, promote_options="default").sort_by("row_number")
+    has_time = np.array(pc.match_substring_regex(rows["played_at"].fill_null(""), r"\d"))
+    is_playing = np.zeros(len(rows), np.bool_)
+    if by_exporter or has_time[:2].tolist() == [False, True]:
+        is_playing[:-1] = has_time[1:] & ~has_time[:-1]
+        is_playing &= is_playing.sum() > 1  # a single one may as well be undated
+    yield with_column(rows, "problem", pc.if_else(is_playing, "now_playing", rows["problem"]))
 
 
 def _open(file: Path, encoding: str) -> TabularFile:

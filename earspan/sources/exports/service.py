@@ -1,6 +1,5 @@
 """Personal exports: whose each file is, and one part a person, in which each play counts once."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,9 +15,10 @@ from earspan.settings import Reading, Settings, Source
 from earspan.sources.exports.overlaps import repeated_rows
 from earspan.sources.exports.people import people_of
 from earspan.sources.exports.plays import CELLS, History, ParsedExport, parse_export
+from earspan.sources.paths import series_of
 from earspan.sources.reader import ROWS_PER_BATCH, Batches, Part
 
-SERVICES = ("lastfm", "listenbrainz", "spotify")
+SERVICES = ("apple_music", "lastfm", "listenbrainz", "spotify", "tidal")
 IDENTITY = {"identity": "A track is its artist and title, however they are capitalised or spaced."}
 
 Files = Mapping[Path, Source]
@@ -125,20 +125,16 @@ def own_files(
     """A source may be a whole folder, but a damaged file of a numbered series is never skipped."""
     own = {f: s for f, s in files.items() if is_own(f, settings.reading_for(s).encoding)}
     fruitful = set(own.values()) if has_other_files else set()
-    series = set(map(_series, own))
+    series = set(map(series_of, own))
     for file, source in files.items():
         if file in own:
             continue
-        if source not in fruitful or (_series(file) in series and file.stat().st_size):
+        if source not in fruitful or (series_of(file) in series and file.stat().st_size):
             raise EarspanError(
                 f"{file} is in none of the {source.format} layouts. Export it again, or correct "
                 "the source's path or format."
             )
     return own
-
-
-def _series(file: Path) -> str:
-    return re.sub(r"[\d_-]", "", file.name)
 
 
 def _refuse_two_services_for_one_person(sources: Sequence[Source]) -> None:

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from earspan.errors import EarspanError
 from earspan.settings import Settings, Source
 from earspan.sources.datasets import amazon_products
+from earspan.sources.distinct import map_texts
 from earspan.sources.names import name_key
-from earspan.sources.reader import ROWS_PER_BATCH, Batches, Part, batched
+from earspan.sources.reader import Batches, Part, batched, from_file, with_column
+from earspan.sources.repeats import without_repeats
 from earspan.sources.streams import head
 from earspan.sources.tables.delimited import DelimitedFile
 from earspan.sources.tables.headerless import HeaderlessFile, rejecting
@@ -85,9 +86,14 @@ def parts(files: Mapping[Path, Source], settings: Settings) -> list[Part]:
         found.append(spanning(reviews)("events", batches=partial(_each_once, reviews), notes=NOTES))
     if metadata:
         part = spanning(metadata)
-        tags = partial(amazon_products.categories, metadata)
+        notes: dict[str, str] = {}
+        tags = partial(amazon_products.categories, metadata, notes)
         found.append(part("items", batches=partial(amazon_products.titles, metadata)))
-        found.append(part("item_tags", batches=tags, in_ledger=False, suggests=("tags.top=250",)))
+        found.append(
+            part(
+                "item_tags", batches=tags, in_ledger=False, notes=notes, suggests=("tags.top=250",)
+            )
+        )
     return found
 
 
@@ -144,31 +150,20 @@ def _json_reviews(file: Path, encoding: str, keys: Mapping[str, str]) -> Batches
 
 def _each_once(reviews: Mapping[Path, Reviews]) -> Batches:
     """Files repeat reviews, and a folder may hold the same ones as ratings and as JSON."""
-    batches = [
-        batch.select(["row_number", "problem", *COLUMNS]).append_column(
-            "file", pa.DictionaryArray.from_arrays(np.zeros(len(batch), np.int32), [str(file)])
-        )
+    batches = (
+        batch if opened.is_2023 else _with_days(batch)
         for file, opened in reviews.items()
-        for batch in opened.batches()
-    ]
-    if not batches:
-        return
-    rows = pa.concat_tables(batches)
-    repeated = pc.if_else(_is_repeat(rows), "repeated_review", None)
-    problems = pc.coalesce(rows["problem"], repeated)
-    rows = rows.drop_columns("problem").append_column("problem", problems)
-    for offset in range(0, len(rows), ROWS_PER_BATCH):
-        batch = rows.slice(offset, ROWS_PER_BATCH)
-        yield batch.drop_columns("file").append_column("file", batch["file"].cast(pa.string()))
+        for batch in from_file(opened.batches(), file)
+    )
+    whole = " AND ".join(f"{name} <> ''" for name in COLUMNS)
+    return without_repeats(batches, ", ".join(COLUMNS), whole, "repeated_review")
 
 
-def _is_repeat(rows: pa.Table) -> pa.Array:
-    """Rows that lack a cell are never repeats: they keep their own reason, or stay undated."""
-    whole = pc.is_null(rows["problem"])
-    for name in COLUMNS:
-        whole = pc.and_(whole, pc.fill_null(pc.not_equal(rows[name], ""), False))
-    placed = rows.select(COLUMNS).append_column("place", pa.array(np.arange(len(rows))))
-    firsts = placed.filter(whole).group_by(COLUMNS).aggregate([("place", "min")])
-    is_repeat = np.array(whole)
-    is_repeat[firsts["place_min"].to_numpy()] = False
-    return pa.array(is_repeat)
+def _with_days(batch: pa.Table) -> pa.Table:
+    """Before 2023 a time is a date, stored as midnight in UTC. It is that date in every zone."""
+
+    def day(cell: str) -> str:
+        is_day = re.fullmatch(r"\d{9,10}", cell) and int(cell) % 86_400 == 0
+        return str(datetime.fromtimestamp(int(cell), UTC).date()) if is_day else cell
+
+    return with_column(batch, "played_at", map_texts(batch["played_at"], day).cast(pa.string()))

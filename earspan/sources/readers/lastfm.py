@@ -14,14 +14,15 @@ from earspan.sources.exports.plays import CELLS, History
 from earspan.sources.exports.scrobble_tables import is_scrobble_table, read_scrobble_table
 from earspan.sources.exports.service import Service
 from earspan.sources.paths import ACCOUNT_IN_FILE_NAME
-from earspan.sources.reader import batched
+from earspan.sources.reader import batched, with_column
 from earspan.sources.streams import head
 from earspan.sources.tables.nested_json import Record, is_blank_json, keys_in, member, records
 
 EXPORTER_FILE_NAME = re.compile(r"(scrobbles|recenttracks|lastfmstats)-.*\.json")
 ACCOUNT = re.compile(r'"user(?:name)?"\s*:\s*"([^"]+)"|\bDate#([\w-]+)')
 # Last.fm numbers its undated scrobbles from 1, so they read as times in 1970. 20240305 is a day.
-UNDATED = r"^(\d{1,7}|\d{9}|([03-9]\d|1[0-8]|2[1-9])\d{6})(\.0+)?$|(^|[ /.])1970([ ,/.-]|$)"
+UNDATED = r"^\d{1,9}(\.0+)?$|(^|[ /.])1970([ ,/.-]|$)"
+DAY = r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\.0+)?$"
 
 
 def _is_api_json(start: str) -> bool:
@@ -79,10 +80,9 @@ def _cells(scrobble: Record | None) -> dict[str, Any]:
 
 
 def _without_false_times(batch: pa.Table) -> pa.Table:
-    times = pc.if_else(
-        pc.match_substring_regex(batch["played_at"], UNDATED), None, batch["played_at"]
-    )
-    return batch.drop_columns("played_at").append_column("played_at", times)
+    undated, day = (pc.match_substring_regex(batch["played_at"], own) for own in (UNDATED, DAY))
+    times = pc.if_else(pc.and_not(undated, day), None, batch["played_at"])
+    return with_column(batch, "played_at", times)
 
 
 def _notes(files: Sequence[Path]) -> Mapping[str, str]:

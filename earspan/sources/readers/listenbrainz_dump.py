@@ -1,21 +1,18 @@
 """The public ListenBrainz dumps, as JSON lines or Spark's Parquet. Users are their numeric ids."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from earspan.errors import EarspanError
 from earspan.settings import Settings, Source
 from earspan.sources.exports.listens import NO_CHANNEL, is_dump, listen_cells
 from earspan.sources.exports.service import IDENTITY, own_files
-from earspan.sources.reader import Batches, Part, batched
+from earspan.sources.reader import Batches, Part, batched, from_file, with_column
+from earspan.sources.repeats import without_repeats
 from earspan.sources.streams import first_bytes, head
 from earspan.sources.tables.nested_json import member, records
 from earspan.sources.tables.parquet import ParquetFile
@@ -28,7 +25,8 @@ SPARK_COLUMNS = {
     "played_at": "listened_at",
     "msid": "recording_msid",
 }
-SECONDS_A_DAY = 86_400
+# JSON has Unix seconds, and Parquet has timestamps.
+SECOND = "floor(coalesce(try_cast(played_at AS DOUBLE), epoch(try_cast(played_at AS TIMESTAMPTZ))))"
 
 
 def recognise(files: Sequence[Path], settings: Settings) -> list[Source]:
@@ -61,17 +59,22 @@ def _is_dump(file: Path, encoding: str) -> bool:
 
 
 def _batches(files: Mapping[Path, Source], settings: Settings) -> Batches:
-    seen = _SeenListens()
-    for file, source in files.items():
-        for batch in _read(file, settings.reading_for(source).encoding):
-            is_unnamed = pc.or_(_is_empty(batch["artist"]), _is_empty(batch["title"]))
-            problem = pc.coalesce(
-                batch["problem"],
-                pc.if_else(is_unnamed, "unidentified", None),
-                pc.if_else(seen.add(batch), "duplicate", None),
-            )
-            batch = batch.drop_columns(["problem", "msid"]).append_column("problem", problem)
-            yield batch.append_column("file", pa.repeat(str(file), len(batch)))
+    """Two clients give one play two recording ids, and the Spark dump gives it other names."""
+    batches: Batches = (
+        _marking_unnamed(batch)
+        for file, source in files.items()
+        for batch in from_file(_read(file, settings.reading_for(source).encoding), file)
+    )
+    for recording in ("msid", "lower(trim(artist)) || chr(9) || lower(trim(title))"):
+        known = f"{SECOND} IS NOT NULL AND {recording} IS NOT NULL"
+        batches = without_repeats(batches, f"user_id, {recording}, {SECOND}", known, "duplicate")
+    return batches
+
+
+def _marking_unnamed(batch: pa.Table) -> pa.Table:
+    is_unnamed = pc.or_(_is_empty(batch["artist"]), _is_empty(batch["title"]))
+    problem = pc.coalesce(batch["problem"], pc.if_else(is_unnamed, "unidentified", None))
+    return with_column(batch, "problem", problem)
 
 
 def _read(file: Path, encoding: str) -> Batches:
@@ -94,30 +97,3 @@ def _user_id(listen: object) -> object:
 
 def _is_empty(names: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.equal(pc.utf8_trim_whitespace(names.fill_null("")), "")
-
-
-class _SeenListens:
-    """Eight bytes a listen, kept by day so that a batch is compared with few of them."""
-
-    def __init__(self) -> None:
-        self._by_day: dict[object, NDArray[np.uint64]] = defaultdict(lambda: np.empty(0, np.uint64))
-
-    def add(self, batch: pa.Table) -> NDArray[np.bool_]:
-        """Which of these were there already: same user, second and recording, as at the source."""
-        recording = pc.coalesce(batch["msid"], batch["title"])
-        listens = pa.table({"user": batch["user_id"], "recording": recording}).to_pandas()
-        listens["second"] = _seconds(batch["played_at"].to_pandas())
-        listens = listens.dropna()
-        hashes = pd.util.hash_pandas_object(listens, index=False)
-        repeated = np.zeros(len(batch), np.bool_)
-        for day, of_day in hashes.groupby(listens["second"] // SECONDS_A_DAY):
-            repeated[of_day.index] = of_day.duplicated() | np.isin(of_day, self._by_day[day])
-            self._by_day[day] = np.concatenate([self._by_day[day], of_day])
-        return repeated
-
-
-def _seconds(times: "pd.Series[str]") -> "pd.Series[float]":
-    """JSON has Unix seconds, and Parquet has timestamps."""
-    unix = pd.to_numeric(times, errors="coerce").astype(float)
-    stamps = pd.to_datetime(times.where(unix.isna()), format="ISO8601", utc=True, errors="coerce")
-    return unix.fillna((stamps - pd.Timestamp(0, tz="UTC")).dt.total_seconds()) // 1

@@ -1,13 +1,16 @@
 """MovieLens: each dated rating is one play, whatever its stars, and genres are the tags."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 import pyarrow.compute as pc
 
+from earspan.errors import EarspanError
 from earspan.settings import Settings, Source
 from earspan.sources.reader import Batches, Part
+from earspan.sources.streams import first_bytes
 from earspan.sources.tables.repairs import one_row_per_tag
 from earspan.sources.tables.signatures import SignedFile, open_sources, roles_of
 
@@ -16,6 +19,12 @@ NO_GENRE = "(no genres listed)"
 
 
 def recognise(files: Sequence[Path], settings: Settings) -> list[Source]:
+    for file in files:
+        if re.match(rb"\d+::\d+::[\d.]+::\d{9,10}\s", first_bytes(file, 64)):
+            raise EarspanError(
+                f"{file} is from MovieLens 1M or 10M, and Earspan does not read those editions. "
+                "Use one in CSV, such as `earspan download movielens-32m DIR`."
+            )
     return [Source(format="movielens", path=str(file)) for file in roles_of(files, SIGNATURES)]
 
 

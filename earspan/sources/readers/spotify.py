@@ -51,11 +51,20 @@ def _export_of(file: Path, encoding: str) -> Hashable:
 def _read(file: Path, encoding: str) -> History:
     is_video = bool(VIDEO_NAME.search(file.name))
     rows = (
-        _cells(stream) | {"row_number": number} | ({"problem": "video"} if is_video else {})
+        _cells(stream)
+        | {"row_number": number}
+        | ({"problem": "video"} if is_video and not _is_song(stream) else {})
         for number, stream in records(file, encoding)
     )
     is_extended = "ms_played" in keys_in(head(file, encoding))
     return History(batched(rows, (*CELLS, *CLUES)), to_the_second=is_extended)
+
+
+def _is_song(stream: Record | None) -> bool:
+    """A music video is a play of its track."""
+    return bool(
+        stream and stream.get("master_metadata_track_name") and stream.get("spotify_track_uri")
+    )
 
 
 def _cells(stream: Record | None) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -38,14 +39,16 @@ class DelimitedFile:
     @classmethod
     def with_header(cls, file: Path, encoding: str, is_header: Callable[[list[str]], bool]) -> Self:
         """The first row that `is_header`, under any delimiter; failing that, the first row."""
-        lines = head(file, encoding).split("\n")[:TITLE_ROWS]
-        candidates = [
+        lines = head(file, encoding).split("\n", TITLE_ROWS)[:TITLE_ROWS]
+        candidates = (
             (delimiter, cells_of(line, delimiter), row)
             for row, line in enumerate(lines, 1)
             for delimiter in sorted(DELIMITERS, key=line.count, reverse=True)
             if line.strip()
-        ] or [(",", [], 0)]
-        return cls(file, encoding, *next((c for c in candidates if is_header(c[1])), candidates[0]))
+        )
+        first = next(candidates, (",", [], 0))
+        headers = (own for own in chain([first], candidates) if is_header(own[1]))
+        return cls(file, encoding, *next(headers, first))
 
     def batches(self, columns: Mapping[str, str | Sequence[str]]) -> Batches:
         for rows in self._rows():
@@ -88,7 +91,7 @@ class DelimitedFile:
         try:
             with open_bytes(self.file) as stream:
                 yield from arrow_csv.open_csv(
-                    InShortBlocks(stream),
+                    InShortBlocks(stream, self.file, self._with_doubled_quotes),
                     arrow_csv.ReadOptions(
                         use_threads=False,  # threads would lose the row numbers
                         block_size=limits.LINE_BYTES,
@@ -114,6 +117,14 @@ class DelimitedFile:
                 raise limits.line_too_long(self.file) from None
             raise wrong_encoding(self.file, self.encoding) from None
 
+    def _with_doubled_quotes(self, lines: bytes) -> bytes:
+        """Spark and MySQL put a backslash before a quote. A cell that is right as it is stays."""
+        if not self._quoted or b'\\"' not in lines:
+            return lines
+        end = rb"(?=[%b\r\n]|\Z)" % self.delimiter.encode()
+        cell = rb'"(?:[^"]|"")*+"%b|"((?:[^"\\\n]|\\.)*+)"%b' % (end, end)
+        return re.sub(cell, _doubled, lines)
+
     def _odd_rows(self, rows: "list[arrow_csv.InvalidRow]") -> pa.Table:
         """Extra empty cells are only a trailing separator. Any other width is ragged."""
         width, records = len(self._fields), []
@@ -132,10 +143,13 @@ class DelimitedFile:
     def _column(self, rows: pa.Table, own: str | Sequence[str]) -> pa.Array:
         if not isinstance(own, str):
             return as_lists([self._column(rows, name) for name in own])
-        cells = pc.utf8_trim_whitespace(rows[str(self.names.index(own))].combine_chunks())
-        if self._quoted or not pc.any(pc.starts_with(cells, '"')).as_py():
+        written = rows[str(self.names.index(own))]
+        cells = pc.utf8_trim_whitespace(written.combine_chunks())
+        if not may_hold(written, '"'):
             return cells
-        wrapped = pc.match_substring_regex(cells, '^"([^"]|"")*"$')
+        # Arrow takes off quotes unless a space comes before them.
+        before = " +" if self._quoted else r"\s*"
+        wrapped = pc.match_substring_regex(written, rf'^{before}"([^"]|"")*"\s*$').combine_chunks()
         inner = pc.replace_substring(pc.utf8_slice_codeunits(cells, 1, -1), '""', '"')
         return pc.if_else(wrapped, inner, cells)
 
@@ -165,11 +179,17 @@ class DelimitedFile:
         )
 
 
+def _doubled(cell: re.Match[bytes]) -> bytes:
+    if cell[1] is None:
+        return cell[0]
+    return b'"%b"' % re.sub(rb'\\(["\\])', rb"\1", cell[1]).replace(b'"', b'""')
+
+
 def cells_of(line: str, delimiter: str, quoted: bool = True) -> list[str]:
     if not quoted:
         return [cell.strip() for cell in line.split(delimiter)]
     try:
-        cells = next(csv.reader([line], delimiter=delimiter), [])
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
     except csv.Error:
         cells = [line]
     return [cell.strip() for cell in cells]

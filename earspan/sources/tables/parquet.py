@@ -1,6 +1,6 @@
 """Parquet, with columns as the cells that one set of rules judges in every format."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -26,23 +26,9 @@ class ParquetFile:
             self._in_utc = {c.name for c in parquet.schema if c.physical_type == "INT96"}
 
     def batches(self, columns: Mapping[str, str | Sequence[str]]) -> Batches:
-        wanted = {n for own in columns.values() for n in ([own] if isinstance(own, str) else own)}
-        rows_before = 0
         with self._open() as parquet:
-            for batch in parquet.iter_batches(ROWS_PER_BATCH, columns=sorted(wanted)):
-                chosen = {
-                    name: _as_cells(self._zoned(batch, own), name)
-                    if isinstance(own, str)
-                    else as_lists([_as_cells(batch[part], name) for part in own])
-                    for name, own in columns.items()
-                }
-                numbers = np.arange(1, len(batch) + 1) + rows_before
-                problem = pa.nulls(len(batch), pa.string())
-                yield pa.table({"row_number": numbers, "problem": problem, **chosen})
-                rows_before += len(batch)
-
-    def _zoned(self, batch: pa.RecordBatch, name: str) -> pa.Array:
-        return pc.assume_timezone(batch[name], "UTC") if name in self._in_utc else batch[name]
+            batches = parquet.iter_batches(ROWS_PER_BATCH, columns=wanted(columns))
+            yield from as_cells(batches, columns, self._in_utc)
 
     @contextmanager
     def _open(self) -> Iterator[pq.ParquetFile]:
@@ -57,6 +43,35 @@ class ParquetFile:
             ) from None
 
 
+def wanted(columns: Mapping[str, str | Sequence[str]]) -> list[str]:
+    return sorted({n for own in columns.values() for n in ([own] if isinstance(own, str) else own)})
+
+
+def as_cells(
+    batches: Iterable[pa.RecordBatch],
+    columns: Mapping[str, str | Sequence[str]],
+    in_utc: Collection[str] = (),
+) -> Batches:
+    rows_before = 0
+    for batch in batches:
+        zoned = {
+            own: pc.assume_timezone(batch[own], "UTC")
+            for own in in_utc
+            if own in batch.schema.names
+        }
+        chosen = {
+            name: _as_cells(zoned.get(own, batch[own]), name)
+            if isinstance(own, str)
+            else as_lists([_as_cells(batch[part], name) for part in own])
+            for name, own in columns.items()
+        }
+        numbers = np.arange(1, len(batch) + 1) + rows_before
+        yield pa.table(
+            {"row_number": numbers, "problem": pa.nulls(len(batch), pa.string()), **chosen}
+        )
+        rows_before += len(batch)
+
+
 def _as_cells(column: pa.Array, name: str) -> pa.Array:
     if name == "vector" and pa.types.is_nested(column.type):
         return unmistakable_texts(column)
@@ -68,9 +83,15 @@ def _as_cells(column: pa.Array, name: str) -> pa.Array:
         return pa.array([uuid and str(uuid) for uuid in column.to_pylist()], pa.string())
     if pa.types.is_floating(column.type):
         # pandas turns whole numbers with a gap into floats, which would print as 1.7e+12.
-        whole = name.endswith("_id") or name == "played_at"
-        column = pa.array(column.to_numpy(zero_copy_only=False), pa.float64(), from_pandas=True)
-        column = column.cast(pa.int64(), safe=name != "played_at") if whole else column
+        numbers = column.to_numpy(zero_copy_only=False)
+        exact_up_to = 2 ** (np.finfo(numbers.dtype).nmant + 1)
+        column = pa.array(numbers, pa.float64(), from_pandas=True)
+        if name.endswith("_id"):
+            if (abs(numbers) > exact_up_to).any():
+                raise pa.ArrowInvalid(f"{name} holds floats that are too large to be exact.")
+            column = column.cast(pa.int64())
+        elif name.endswith("_at") and (numbers > 1e8).any():  # smaller ones count days
+            column = column.cast(pa.int64(), safe=False)
     has_fractions = pa.types.is_floating(column.type) or pa.types.is_decimal(column.type)
     if has_fractions and name in NUMBER_COLUMNS:
         return unmistakable_texts(column)
