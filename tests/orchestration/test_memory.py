@@ -26,7 +26,7 @@ def test_a_run_and_an_inspection_give_duckdb_its_share(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("limit", "threads"), [("1GB", (2, 1)), ("4GB", (9, 7)), ("1TB", (64, 64))]
+    ("limit", "threads"), [("1GB", (2, 1)), ("4GB", (9, 3)), ("1TB", (64, 64))]
 )
 def test_a_machine_with_many_cores_uses_only_those_that_the_memory_allows(
     monkeypatch, limit, threads
