@@ -92,7 +92,7 @@ def item_tags(build: Build) -> None:
     else:
         writing.create(build.db, ITEM_TAGS)
     edges = files.query("tags/item_tags", wanted_items=wanted, vocabulary="FROM tag_vocabulary")
-    build.append(ITEM_TAGS, edges)
+    build.append(ITEM_TAGS, f"{edges} ORDER BY item_id, tag_key")
 
 
 ASSETS = (tag_labels, tag_vocabulary, item_tags)

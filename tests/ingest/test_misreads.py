@@ -180,7 +180,8 @@ def test_a_few_users_with_two_countries_have_none_and_many_stop_the_load(tmp_pat
         build(folder, only=["ingest_ledger"])
 
 
-def test_ids_that_match_nothing_are_named_and_a_control_character_is_drawn(tmp_path, cli):
+@pytest.mark.slow
+def test_ids_that_match_nothing_are_named_and_a_control_character_is_drawn(tmp_path):
     events = "".join(f"u{n},s{n * m % 7}\n" for n in range(40) for m in range(1, 12))
     tags = "".join(f"s{n},a\x01{n % 3}\x1b\n" for n in range(7))
     users = "user_id,age\nuser-0,31\n"
