@@ -62,8 +62,9 @@ def test_the_ui_is_guarded_whatever_its_path_and_its_dagster_yaml(tmp_path):
     (home / "dagster.yaml").write_text("")
     with serving(folder) as port, requests.Session() as session:
         session.trust_env, url = False, f"http://127.0.0.1:{port}/graphql"
-        assert ask(port, "{ instance { info } }")["info"].count(str(home))
-        assert "telemetry:\n  enabled: false" in ask(port, "{ instance { info } }")["info"]
+        info = " ".join(ask(port, "{ instance { info } }")["info"].split())
+        assert str(home) in info
+        assert "telemetry: enabled: false" in info
         assert session.get(url, params={"query": "mutation{shutdown}"}).status_code == 403
         assert session.get(url, headers={"Host": "other.example"}).status_code == 403
         socket = {"uri": url.replace("http", "ws"), "subprotocols": ["graphql-ws"], "proxy": None}
