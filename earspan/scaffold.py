@@ -15,6 +15,7 @@ from earspan.settings.text import render_settings
 from earspan.sources.archives import Unpacker, unpacking
 from earspan.sources.discovery import named_sources, parts_of, recognise
 from earspan.sources.folders import watching_folders
+from earspan.sources.inputs import LOOKUP
 from earspan.sources.paths import absolute, project_path, table_of
 from earspan.sources.reader import Part
 from earspan.sources.readers import plain
@@ -37,7 +38,8 @@ class NewProject:
         """How each file was understood, so that a wrong guess is seen before any number is."""
         alike: dict[str, list[Path]] = {}
         with_own_part = {part.file for part in self.parts}
-        for part in self.parts:
+        used = {part.file for part in self.parts if part.input != LOOKUP}
+        for part in (p for p in self.parts if p.input != LOOKUP or p.file not in used):
             notes = [f"{plain} is {own}" for plain, own in part.columns.items() if plain != own]
             notes += [f"not used: {', '.join(part.unused)}"] if part.unused else []
             whose = f" of {part.source.user}" if part.source.user else ""
@@ -99,7 +101,13 @@ def init_project(
 
 def _no_listening(left: list[Path], settings: Settings) -> EarspanError:
     advice = "Name the log with --events PATH. It needs a column for the user and one for the item."
-    for file in tables_among(left)[:1]:
+    tables = tables_among(left)
+    if logs := [file for file in tables if plain.attempt(settings, file, "events")]:
+        return EarspanError(
+            f"{_some_names(logs)} may be the listening log, or a list of tags or playlists. If it "
+            "is the log, name it with --events."
+        )
+    for file in tables[:1]:
         try:
             plain.as_input(settings, file, "events")
         except EarspanError as error:

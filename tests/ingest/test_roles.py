@@ -77,6 +77,13 @@ def test_a_log_is_found_under_any_name_or_its_fault_is_named(tmp_path):
     assert inspected(write_files(tmp_path / "a", tracks=LOG))["plays"] == 2
     with pytest.raises(EarspanError, match=r"log\.csv has no column for user_id"):
         project_from(tmp_path / "b", log="member,item_id\nu,1\n", item_tags="item_id,tag\n1,dub\n")
+    with pytest.raises(EarspanError, match=r"val\.csv may be the listening log.* --events"):
+        project_from(
+            tmp_path / "c",
+            val="user_id,item_id,tag\nu,1,dub\n",
+            items="item_id\n1\n",
+            tags="item_id,tag\n1,a\n",
+        )
 
 
 def test_many_small_files_are_read_together_and_each_is_accounted_for(tmp_path):

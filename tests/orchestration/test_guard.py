@@ -68,9 +68,10 @@ def test_the_ui_is_guarded_whatever_its_path_and_its_dagster_yaml(tmp_path):
         assert session.get(url, params={"query": "mutation{shutdown}"}).status_code == 403
         assert session.get(url, headers={"Host": "other.example"}).status_code == 403
         socket = {"uri": url.replace("http", "ws"), "subprotocols": ["graphql-ws"], "proxy": None}
-        connect(**socket, origin=f"http://127.0.0.1:{port}").close()
-        with pytest.raises(InvalidStatus, match="403"):
-            connect(**socket, origin="http://other.example")
+        with connect(**socket, origin=f"http://127.0.0.1:{port}") as own:
+            assert own.subprotocol == "graphql-ws"
+        with pytest.raises(InvalidStatus, match="403"), connect(**socket, origin="null"):
+            pass
 
 
 @pytest.mark.parametrize("config", [None, "", "telemetry: {}\n"])
