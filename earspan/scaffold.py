@@ -78,7 +78,7 @@ def init_project(
         parts = parts_of([*own, *lent], settings, Path.cwd(), unpacker)
         simulated = any(map(is_simulated, {part.file for part in parts}))
         if not any(part.input == "events" for part in parts):
-            raise _no_listening(left, settings)
+            raise _no_listening([*left, *(part.file for part in parts)], settings)
         typed = {absolute(Path.cwd() / Path(path).expanduser()) for path in paths}
         is_plain = all(source.format == "plain" for source in own)
         unused = {f: _why_unused(f, settings, is_plain) if f in typed else "" for f in left}
@@ -99,9 +99,9 @@ def init_project(
     return NewProject(Project.open(root), parts, unused)
 
 
-def _no_listening(left: list[Path], settings: Settings) -> EarspanError:
+def _no_listening(files: list[Path], settings: Settings) -> EarspanError:
     advice = "Name the log with --events PATH. It needs a column for the user and one for the item."
-    tables = tables_among(left)
+    tables = tables_among([*dict.fromkeys(files)])
     if logs := [file for file in tables if plain.attempt(settings, file, "events")]:
         return EarspanError(
             f"{_some_names(logs)} may be the listening log, or a list of tags or playlists. If it "
