@@ -307,3 +307,22 @@ def test_a_null_marker_is_no_tag(tmp_path):
         tmp_path, events="user_id,item_id\nu,a\n", tags="item_id,tag\na,\\N\na,NULL\na,dub\n"
     )
     assert staged([tmp_path], "SELECT tag FROM staged_item_tags") == [("dub",)]
+
+
+def test_amazons_days_and_shop_sections(tmp_path):
+    (tmp_path / "ratings.csv").write_text("AINVENTED1,B0INVENT01,5.0,1404172800\n")
+    product = {"asin": "B0INVENT01", "category": ["CDs & Vinyl", "CDs Under $7", "Dub"]}
+    (tmp_path / "meta.json").write_text(json.dumps(product))
+    query = "SELECT played_at::DATE::TEXT, tag FROM staged_events, staged_item_tags"
+    assert staged([tmp_path], query, "timezone=America/Denver") == [("2014-07-01", "Dub")]
+    assert any("CDs Under $7" in note for note in inspected(tmp_path)["notes"])
+
+
+def test_two_clients_submit_one_listen_and_a_numbered_scrobble_is_undated(tmp_path):
+    track = {"artist_name": "Marl", "track_name": "Ebb"}
+    listen = {"user_id": 7, "timestamp": 1_710_000_000, "track_metadata": track}
+    lines = (json.dumps(listen | {"recording_msid": own}) + "\n" for own in "ab")
+    (dump := tmp_path / "3.listens").write_text("".join(lines))
+    assert inspected(dump)["dropped"] == {"duplicate": 1}
+    (stats := tmp_path / "stats.csv").write_text("Artist;Track;Date#me\nMarl;Ebb;20101000\n")
+    assert staged([stats], "SELECT played_at FROM staged_events") == [(None,)]
