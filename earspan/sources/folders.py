@@ -126,9 +126,10 @@ def _recognised(project: Project, present: list[Source], unlisted: set[Path]) ->
         known = [
             file for s in present if s.format in formats for file in expand(s.path, root, unpacker)
         ]
+        arrived = set(tables)
         for name in sorted(formats):
             for source in READERS[name].recognise([*known, *tables], settings):
-                if Path(source.path) in tables:
+                if Path(source.path) in arrived:
                     # The reader finds whose it is, from the exports that already have a name.
                     path = str(unpacker.known_as(Path(source.path)))
                     new.append(source.model_copy(update={"path": path, "user": None}))

@@ -55,8 +55,10 @@ def _ends(numbers: pa.ChunkedArray) -> list[int]:
 
 def with_days_local(times: pa.ChunkedArray, timezone: str) -> pa.ChunkedArray:
     """Times that are all midnight in UTC are dates, which must not move to the day before."""
+    if timezone == "UTC":
+        return times
     first, last = _ends(times.cast(pa.int64()))
-    if timezone == "UTC" or first == last or first % _DAY or last % _DAY:
+    if first == last or first % _DAY or last % _DAY:
         return times
     if not pc.all(pc.equal(times, pc.floor_temporal(times, unit="day"))).as_py():
         return times
