@@ -72,9 +72,11 @@ def as_files_are_now(project: Project) -> Project:
 
 def unread_files(project: Project) -> str | None:
     """A sentence on the files that came into the folders and join no input."""
-    joined = {source.path for source in as_files_are_now(project).settings.sources}
+    paths = [Path(source.path) for source in as_files_are_now(project).settings.sources]
+    # An archive has joined if one of its members has.
+    joined = {own for path in paths for own in (path, *path.parents)}
     names = (project_path(table_of(file), project.root) for file in unlisted_files(project))
-    if not (unread := [name for name in names if not any(j.startswith(name) for j in joined)]):
+    if not (unread := [name for name in names if Path(name) not in joined]):
         return None
     more = f" and {len(unread) - NAMES_SHOWN:,} more" if len(unread) > NAMES_SHOWN else ""
     return (

@@ -42,7 +42,8 @@ def table_of(file: Path) -> Path:
 def _latest_commit(folder: Path) -> Path | None:
     """It stands for the whole Delta table that holds this folder, where deleted files linger."""
     logs = (path / DELTA_LOG for path in (folder, *folder.parents))
-    return max((file for log in logs if log.is_dir() for file in log.glob("*.json")), default=None)
+    commits = (file for log in logs if log.is_dir() for file in log.glob("[0-9]*.json"))
+    return max(commits, default=None)
 
 
 def _refuse_other_tables(folders: set[Path]) -> None:

@@ -1,5 +1,6 @@
 """Files that come and go in a folder after `init`."""
 
+import gzip
 import json
 import subprocess
 import sys
@@ -123,3 +124,11 @@ def test_a_later_file_of_a_personal_export_is_the_same_listener(tmp_path, cli):
     assert rows(tmp_path / "p", "SELECT user_id, count(*) FROM interactions GROUP BY 1") == [
         ("me", 2)
     ]
+
+
+def test_an_unread_file_is_reported_though_a_joined_name_starts_with_its_own(tmp_path):
+    folder = project_from(tmp_path, events=plays("a"))
+    (folder / "input/events_march.csv").write_text("Nothing to see\n")
+    (folder / "input/events_march.csv.gz").write_bytes(gzip.compress(plays("b").encode()))
+    assert loaded(folder) == "ab"
+    assert "input/events_march.csv. Give it" in unread_files(Project.open(folder))

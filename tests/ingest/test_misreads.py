@@ -133,6 +133,7 @@ def test_a_delta_table_is_read_as_it_stands(tmp_path):
     frame = pd.DataFrame({"user_id": ["a", "b", "c"], "item_id": "x", "day": "2024-03-04"})
     deltalake.write_deltalake(table, frame, partition_by=["day"])
     deltalake.DeltaTable(table).delete("user_id = 'b'")
+    (table / "_delta_log/_commit_left_behind.json").write_text("{}")
     folder = init_project(tmp_path / "p", [str(tmp_path / "lake")]).project.root
     listeners = (
         "SELECT string_agg(user_id, '' ORDER BY user_id), min(played_on)::TEXT FROM interactions"
@@ -326,3 +327,10 @@ def test_two_clients_submit_one_listen_and_a_numbered_scrobble_is_undated(tmp_pa
     assert inspected(dump)["dropped"] == {"duplicate": 1}
     (stats := tmp_path / "stats.csv").write_text("Artist;Track;Date#me\nMarl;Ebb;20101000\n")
     assert staged([stats], "SELECT played_at FROM staged_events") == [(None,)]
+
+
+def test_a_scrobble_at_midnight_keeps_its_day_number_from_a_spreadsheet(tmp_path):
+    scrobbles = "Artist;Track;Date#me\nMarl;Ebb;45356.5\nMarl;Flow;45357\nMarl;Tide;12\n"
+    (stats := tmp_path / "stats.csv").write_text(scrobbles)
+    times = staged([stats], "SELECT played_at::TEXT FROM staged_events ORDER BY 1")
+    assert times == [("2024-03-05 12:00:00+00",), ("2024-03-06 00:00:00+00",), (None,)]

@@ -23,6 +23,8 @@ ACCOUNT = re.compile(r'"user(?:name)?"\s*:\s*"([^"]+)"|\bDate#([\w-]+)')
 # Last.fm numbers its undated scrobbles from 1, so they read as times in 1970. 20240305 is a day.
 UNDATED = r"^\d{1,9}(\.0+)?$|(^|[ /.])1970([ ,/.-]|$)"
 DAY = r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\.0+)?$"
+# Among a spreadsheet's day numbers, a whole one is a midnight.
+SHEET_TIME, SHEET_MIDNIGHT = r"^[3-9]\d{4}\.\d*[1-9]", r"^[3-9]\d{4}(\.0+)?$"
 
 
 def _is_api_json(start: str) -> bool:
@@ -81,6 +83,8 @@ def _cells(scrobble: Record | None) -> dict[str, Any]:
 
 def _without_false_times(batch: pa.Table) -> pa.Table:
     undated, day = (pc.match_substring_regex(batch["played_at"], own) for own in (UNDATED, DAY))
+    if pc.any(pc.match_substring_regex(batch["played_at"], SHEET_TIME)).as_py():
+        day = pc.match_substring_regex(batch["played_at"], SHEET_MIDNIGHT)
     times = pc.if_else(pc.and_not(undated, day), None, batch["played_at"])
     return with_column(batch, "played_at", times)
 
