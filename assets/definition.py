@@ -65,16 +65,7 @@ def _multi_asset(
         backfill_policy=dg.BackfillPolicy.single_run(),
     )
     def materialize(context: dg.AssetExecutionContext) -> Iterator[Any]:
-        run = location.run_of(context)
-        with run.explaining():
-            if not context.selected_asset_keys:  # a table cannot have changed since it was checked
-                yield from _standing_results(context, location, asset.names)
-                return
-            if asset.name == "ranker_audit" and asset.may_read and run.trains_rankers_on_request:
-                yield from _materialize(asset.may_read, context, location)
-            yield from _materialize(asset, context, location)
-            if warehouse.falls_to(asset, context, location):
-                yield from warehouse.published(context, location)
+        yield from location.run_of(context).explained(_step(asset, context, location))
 
     if location.is_partitioned(asset) and "interactions" in asset.reads:
         return _after_waiting(materialize, location.key("interactions"))
@@ -112,6 +103,18 @@ def _after_waiting(inner: dg.AssetsDefinition, events: dg.AssetKey) -> dg.Assets
         can_subset=True,
         backfill_policy=inner.backfill_policy,
     )
+
+
+def _step(asset: Asset, context: dg.AssetExecutionContext, location: Location) -> Iterator[Any]:
+    if not context.selected_asset_keys:  # a table cannot have changed since it was checked
+        yield from _standing_results(context, location, asset.names)
+        return
+    on_request = location.run_of(context).trains_rankers_on_request
+    if asset.name == "ranker_audit" and asset.may_read and on_request:
+        yield from _materialize(asset.may_read, context, location)
+    yield from _materialize(asset, context, location)
+    if warehouse.falls_to(asset, context, location):
+        yield from warehouse.published(context, location)
 
 
 def _materialize(

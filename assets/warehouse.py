@@ -42,8 +42,7 @@ def warehouse(location: Location) -> dg.AssetsDefinition:
         required_resource_keys={location.name("earspan")},
     )
     def publish(context: dg.AssetExecutionContext) -> Iterator[Any]:
-        with location.run_of(context).explaining():
-            yield from published(context, location)
+        yield from location.run_of(context).explained(published(context, location))
 
     return publish
 

@@ -2,6 +2,11 @@
 
 import errno
 import os
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from threading import current_thread, main_thread
 
 import duckdb
 
@@ -12,11 +17,28 @@ _NO_ROOM = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFB
 _NO_ROOM += ["database or disk is full", "disk I/O error"]
 
 
-def is_interrupt(error: BaseException) -> bool:
-    """In a query, DuckDB turns Ctrl-C into a bare RuntimeError."""
-    return isinstance(error, KeyboardInterrupt | duckdb.InterruptException) or (
-        isinstance(error, RuntimeError) and str(error) == "Query interrupted"
-    )
+@contextmanager
+def keeping_interrupts() -> Iterator[None]:
+    """What a signal raises inside a library's callback may come out as another error, or none."""
+    raised: list[BaseException] = []
+
+    def handle(usual: Callable[..., object], *arguments: object) -> None:
+        try:
+            usual(*arguments)
+        except BaseException as interrupt:
+            raised.append(interrupt)
+            raise
+
+    with ExitStack() as restoring:
+        for number in (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ():
+            if callable(usual := signal.getsignal(number)):
+                restoring.callback(signal.signal, number, usual)
+                signal.signal(number, partial(handle, usual))
+        try:
+            yield
+        finally:
+            if raised:
+                raise raised[0] from None
 
 
 def explained(error: BaseException) -> EarspanError | None:

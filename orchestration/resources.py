@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import dagster as dg
 
@@ -17,7 +18,7 @@ from earspan.assets.publishing import publish_results
 from earspan.assets.registry import TABLES
 from earspan.errors import EarspanError
 from earspan.orchestration import liveness, up_to_date
-from earspan.orchestration.failures import explained, is_interrupt
+from earspan.orchestration.failures import explained, keeping_interrupts
 from earspan.orchestration.partitions import Partitions, record_partitions, stored_partitions
 from earspan.orchestration.refreshing import UNATTENDED_TAG
 from earspan.project import Project
@@ -116,21 +117,28 @@ class ProjectRun:
         self._is_published, self._is_complete = True, not behind
         self._unpublished.clear()
 
+    def explained(self, events: Iterator[Any]) -> Iterator[Any]:
+        """One at a time, since Dagster changes the signal handlers between them."""
+        while True:
+            with self._explaining():
+                if (event := next(events, None)) is None:
+                    return
+            yield event
+
     @contextmanager
-    def explaining(self) -> Iterator[None]:
+    def _explaining(self) -> Iterator[None]:
         """Turns what a user can put right into a failure with no traceback."""
         try:
-            yield
+            with keeping_interrupts():
+                yield
         except Exception as cause:
-            if is_interrupt(cause):
-                raise dg.DagsterExecutionInterruptedError from None
             if (error := explained(cause)) is None:
                 raise
             self._observer.failed(error)
             raise dg.Failure(without_account_names(str(error)), allow_retries=False) from None
 
     def close(self) -> None:
-        with self.explaining(), self._held:
+        with self._explaining(), self._held:
             if self._has_failed_checks:
                 publish.publish_check_results(self._project, self.build.db)
             if self._unpublished:

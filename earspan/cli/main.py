@@ -23,7 +23,7 @@ from earspan.cli.init import WithSeveralPaths, init
 from earspan.cli.sql import sql
 from earspan.cli.terminal import err, out, printable, progress_display, section
 from earspan.errors import EarspanError
-from earspan.orchestration.failures import explained, is_interrupt
+from earspan.orchestration.failures import explained, keeping_interrupts
 from earspan.project import Project
 from earspan.report.findings import findings
 from earspan.settings import Settings
@@ -45,10 +45,10 @@ def _day(flag: str, help: str) -> object:
 @contextmanager
 def _saying_if_interrupted() -> Iterator[None]:
     try:
-        yield
-    except BaseException as error:
-        if is_interrupt(error):
-            err.print("Stopped. The warehouse is whole, and the next run continues from here.")
+        with keeping_interrupts():
+            yield
+    except KeyboardInterrupt:
+        err.print("Stopped. The warehouse is whole, and the next run continues from here.")
         raise
 
 
@@ -219,7 +219,7 @@ def main() -> None:
     try:
         app()
     except Exception as cause:
-        if is_interrupt(cause):
+        if str(cause) == "Query interrupted":  # all that DuckDB leaves of Ctrl-C
             sys.exit(128 + signal.SIGINT)
         error = explained(cause) or cause
         if not isinstance(error, EarspanError | OSError):
