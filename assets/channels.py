@@ -37,7 +37,9 @@ def channel_gap(build: Build) -> None:
         grain: pd.concat(by_grain[grain] for by_grain, _ in shards)
         for grain in {contrast.grain for contrast in possible if shards}
     }
-    separation = scalar(build.db, "SELECT coalesce(channel_separation, 0) FROM embedding_space")
+    separation = scalar(
+        build.db, "SELECT coalesce(max(channel_separation), 0) FROM embedding_space"
+    )
     rows: list[dict[str, object]] = []
     for measure, contrast in product(study.measures, possible):
         users = pd.concat(compared.pop(0) for _, compared in shards)

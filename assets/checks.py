@@ -1,12 +1,13 @@
-"""The results of a table's rules, as Dagster's checks."""
+"""The results of a table's rules and suites, as Dagster's checks."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
 import dagster as dg
 
 from earspan.assets.location import Location
-from earspan.quality.gate import Result
+from earspan.quality.results import Result
 from earspan.quality.rules import is_blocking, rules_of
+from earspan.quality.suites import BOUNDARIES, OURS, USERS
 from earspan.sql.schema import Rule, Table
 
 # Each check is an event in Dagster's log, so these kinds of rule share one.
@@ -24,6 +25,12 @@ def specs(table: Table, location: Location) -> Iterator[dg.AssetCheckSpec]:
             description="; ".join(rule.name for rule in rules),
             blocking=any(map(is_blocking, rules)),
         )
+    suites = {OURS: f"earspan.{table.name}"} if table.name in BOUNDARIES else {}
+    if location.project.suite_file(table.name).exists():
+        suites[USERS] = f"expectations/{table.name}.json"
+    for name, suite in suites.items():
+        description = f"The Great Expectations suite {suite}."
+        yield dg.AssetCheckSpec(name, asset=location.key(table.name), description=description)
 
 
 def evaluations(results: Sequence[Result], location: Location) -> list[dg.AssetCheckEvaluation]:
@@ -35,7 +42,7 @@ def evaluations(results: Sequence[Result], location: Location) -> list[dg.AssetC
             location.key(table),
             name,
             passed=all(result.passed for result in own),
-            severity=dg.AssetCheckSeverity["ERROR" if any(r.blocking for r in own) else "WARN"],
+            severity=dg.AssetCheckSeverity["ERROR" if _is_grave(own) else "WARN"],
             description=" ".join(f"{r.rule}: {r.message}" for r in own if not r.passed) or None,
             metadata={result.rule: result.message for result in own},
         )
@@ -59,6 +66,11 @@ def reported(
                 description=own.description,
                 metadata=own.metadata,
             )
+
+
+def _is_grave(results: Sequence[Result]) -> bool:
+    """By those that failed, if any did."""
+    return any(own.blocking for own in [r for r in results if not r.passed] or results)
 
 
 def _check_name(kind: str) -> str:

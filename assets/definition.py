@@ -12,7 +12,7 @@ from earspan.assets.location import ALL_PARTITIONS, Location, code_versions
 from earspan.assets.partition_events import CODE_VERSION, DATA_VERSION
 from earspan.assets.registry import GROUPS, TABLES
 from earspan.errors import EarspanError
-from earspan.quality import gate
+from earspan.quality import results
 from earspan.store.spans import EVERYTHING
 from earspan.store.status import Partition
 
@@ -131,11 +131,8 @@ def _materialize(
     if outcome.failures:
         yield from checks.reported(context, found)
         yield from _standing_results(context, location, TABLES.keys() - run.attempted)
-        broken = (f"- {r.table_name}, rule '{r.rule}': {r.message}" for r in outcome.failures)
-        raise EarspanError(
-            "\n".join([f"{asset.name} failed its checks, and was left as it was.", *broken])
-            + "\nThe tables check_results and check_failures have the details."
-        )
+        details = "The tables check_results and check_failures have the details."
+        raise EarspanError(f"{outcome.why_failed(asset)}\n{details}")
     yield from _outputs(asset, outcome, context, location, has_range)
     yield from checks.reported(context, found)
 
@@ -179,6 +176,6 @@ def _standing_results(
 ) -> Iterator[Any]:
     """Of these tables as they stand, for the checks that the run has planned."""
     planned = context.job_def.asset_layer.asset_graph.asset_check_keys
-    results = gate.stored(location.run_of(context).build.db, *(TABLES[name] for name in names))
-    found = (own for own in checks.evaluations(results, location) if own.asset_check_key in planned)
+    stored = results.stored(location.run_of(context).build.db, [TABLES[name] for name in names])
+    found = (own for own in checks.evaluations(stored, location) if own.asset_check_key in planned)
     return checks.reported(context, found)

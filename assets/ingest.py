@@ -103,10 +103,10 @@ source_tags = from_files(
     tables.SOURCE_TAGS, "ingest/source_tags", "item_tags", "artist_tags", "items"
 )
 item_vectors = from_files(tables.ITEM_VECTORS, "ingest/item_vectors", "item_vectors", "items")
+playlists = from_files(tables.PLAYLISTS, "ingest/playlists", "playlists")
 
 ASSETS = (
-    *(ingest_ledger, interactions, items, source_tags, item_vectors, user_attributes),
-    from_files(tables.PLAYLISTS, "ingest/playlists", "playlists"),
+    *(ingest_ledger, interactions, items, source_tags, item_vectors, user_attributes, playlists),
     sql_asset(CONTEXTS, "ingest/contexts"),
     sql_asset(FLAGGED_USERS, "ingest/flagged_users"),
 )

@@ -1,8 +1,8 @@
-"""The two measures for notebooks: data frames or matrices in, data frames out."""
+"""The measures for notebooks: data frames or matrices in, data frames out."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import pandas as pd
 from numpy.typing import NDArray
@@ -13,6 +13,10 @@ from earspan.errors import EarspanError
 from earspan.measures.arrays import Matrix
 from earspan.settings import Settings
 from earspan.settings.file import validated
+from earspan.warning import warn
+
+if TYPE_CHECKING:
+    from earspan.assets.core.asset import Asset
 
 Data: TypeAlias = "pd.DataFrame | sparray[Any, Any] | spmatrix[Any] | NDArray[Any]"
 
@@ -63,7 +67,7 @@ def walk_diversity(
     if isinstance(events, pd.DataFrame) and isinstance(item_tags, pd.DataFrame):
         from earspan import frames  # matrices need none of the readers
 
-        graph = frames.tag_graph(events, item_tags, chosen)
+        graph = frames.graph({"events": events, "item_tags": item_tags}, chosen)
         users, tags = in_memory.walk(graph.plays, graph.weights)
         heard = graph.tags.join(tags).dropna(subset="richness").reset_index(drop=True)
         return WalkDiversity(frames.with_user_ids(users, graph.user_ids), heard)
@@ -106,11 +110,103 @@ def gs_score(
     if isinstance(events, pd.DataFrame) and isinstance(item_vectors, pd.DataFrame):
         from earspan import frames
 
-        graph = frames.vector_graph(events, item_vectors, _settings(settings or {}))
+        given = {"events": events, "item_vectors": item_vectors}
+        graph = frames.graph(given, _settings(settings or {}))
         return frames.with_user_ids(in_memory.gs_scores(graph.plays, graph.space), graph.user_ids)
     plays = _plays(events, item_vectors, "item_vectors", settings)
     space = matrices.space(item_vectors, plays)
     return in_memory.gs_scores(plays, space).reset_index(names="user_id")
+
+
+def train_vectors(
+    events: pd.DataFrame | None = None,
+    *,
+    playlists: pd.DataFrame | None = None,
+    settings: Mapping[str, object] | None = None,
+) -> pd.DataFrame:
+    """Item vectors as a project trains them: on playlists, else on sessions, else on users' items.
+
+    Args:
+        events: `user_id, item_id, [played_at, plays, ms_played, artist]`.
+        playlists: `playlist_id, item_id, [position]`.
+        settings: Any project settings, such as `{"embeddings.method": "svd", "seed": 1}`.
+
+    Returns:
+        `item_id, v0, v1, ...`, of unit length. An item that is too rare has no row.
+
+    Raises:
+        EarspanError: If there is too little to learn from. The message says why.
+    """
+    from earspan import frames
+
+    if events is None and playlists is None:
+        raise EarspanError("Give events, playlists or both to train vectors on.")
+    given = {"events": events, "playlists": playlists}
+    return frames.trained_vectors(given, _settings(settings or {}))
+
+
+def channel_gap(
+    events: pd.DataFrame,
+    *,
+    item_tags: pd.DataFrame | None = None,
+    item_vectors: pd.DataFrame | None = None,
+    settings: Mapping[str, object] | None = None,
+) -> pd.DataFrame:
+    """Whether the same users' programmed listening is narrower than their organic listening.
+
+    Args:
+        events: `user_id, item_id, context, [played_at, plays, ms_played]`.
+        item_tags: `item_id, tag, [strength]`, for the row `herfindahl`.
+        item_vectors: `item_id, v0, v1, ...`, for the row `gs_score`.
+        settings: Any project settings, such as `{"channels.programmed": ["feed"]}`.
+
+    Returns:
+        A project's table `channel_gap`. It is empty, with a warning, if nobody can be compared.
+    """
+    from earspan.assets import channels
+
+    lack = "both channels, on two days of one month. Are the contexts listed under channels"
+    return _study(channels.channel_gap, events, item_tags, item_vectors, settings, lack)
+
+
+def stability(
+    events: pd.DataFrame,
+    *,
+    item_tags: pd.DataFrame | None = None,
+    item_vectors: pd.DataFrame | None = None,
+    settings: Mapping[str, object] | None = None,
+) -> pd.DataFrame:
+    """How far users keep their rank in breadth from one year to the next.
+
+    Args:
+        events: `user_id, item_id, played_at, [plays, ms_played]`.
+        item_tags: `item_id, tag, [strength]`, for the rows `herfindahl`.
+        item_vectors: `item_id, v0, v1, ...`, for `gs_score` and `diversity_percentile`.
+        settings: Any project settings, such as `{"timezone": "Europe/Paris"}`.
+
+    Returns:
+        A project's table `stability`. It is empty, with a warning, if no years can be compared.
+    """
+    from earspan.assets import stability
+
+    lack = "two consecutive years. Do the events have times that reach so far"
+    return _study(stability.stability, events, item_tags, item_vectors, settings, lack)
+
+
+def _study(
+    asset: "Asset",
+    events: pd.DataFrame,
+    item_tags: pd.DataFrame | None,
+    item_vectors: pd.DataFrame | None,
+    settings: Mapping[str, object] | None,
+    lack: str,
+) -> pd.DataFrame:
+    from earspan import frames
+
+    given = {"events": events, "item_tags": item_tags, "item_vectors": item_vectors}
+    if (rows := frames.study(asset, given, _settings(settings or {}))).empty:
+        warn(f"Too few users have enough streams with tags or vectors in {lack}?")
+    return rows
 
 
 def _plays(events: object, items: object, name: str, settings: object) -> Matrix:

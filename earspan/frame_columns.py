@@ -14,8 +14,13 @@ from earspan.sources.tables.unused_columns import doubt
 from earspan.warning import warn
 
 
-def plain_table(frame: pd.DataFrame, name: str, settings: Settings) -> pa.Table:
-    """The columns of the input `name`, under their plain names. A named index counts as one."""
+def plain_table(frame: pd.DataFrame, name: str, settings: Settings, dated: bool) -> pa.Table:
+    """The columns of the input `name`, under their plain names. A named index counts as one.
+
+    `dated` says whether the result depends on the times.
+    """
+    if not isinstance(frame, pd.DataFrame):
+        raise EarspanError(f"{name} must be a pandas data frame, not {type(frame).__name__}.")
     levels = [level for level in frame.index.names if level and level not in frame.columns]
     frame = (frame.reset_index(levels) if levels else frame).rename(columns=str)
     names = list(frame.columns)
@@ -29,12 +34,10 @@ def plain_table(frame: pd.DataFrame, name: str, settings: Settings) -> pa.Table:
     if frame.empty:
         raise EarspanError(f"{name} has no rows.")
     own_names = {column: own for column, own in found.items() if isinstance(own, str)}
-    if unsure := doubt(
-        name,
-        own_names,
-        {"played_at": NONE, **chosen},
-        [n for n in names if n not in found.values()],
-    ):
+    unused = [own for own in names if own not in found.values()]
+    if unsure := doubt(name, own_names, chosen if dated else {"played_at": NONE, **chosen}, unused):
+        if dated:
+            raise EarspanError(f"{name}: {unsure}")
         warn(f"{name}: {unsure}")
     if not isinstance(dimensions := found.get("vector", ()), str):
         own_names |= {f"v{axis}": own for axis, own in enumerate(dimensions)}

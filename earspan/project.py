@@ -46,6 +46,13 @@ class Project:
     def report(self) -> Path:
         return self.root / "report" / "index.html"
 
+    def suite_file(self, table: str) -> Path:
+        return self.root / "expectations" / f"{table}.json"
+
+    def suite_files(self) -> list[Path]:
+        """Editors and copies from a Mac leave hidden files, which are no suites."""
+        return sorted(self.suite_file("").parent.glob("[!.]*.[jJ][sS][oO][nN]"))
+
     @property
     def state(self) -> Path:
         return self.root / ".earspan"

@@ -22,6 +22,8 @@ from earspan.orchestration.failures import explained, keeping_interrupts
 from earspan.orchestration.partitions import Partitions, record_partitions, stored_partitions
 from earspan.orchestration.refreshing import UNATTENDED_TAG
 from earspan.project import Project
+from earspan.quality import helper
+from earspan.quality.suites import read_users_suites
 from earspan.settings import Settings
 from earspan.settings.file import validated
 from earspan.sources.arrivals import wait_until_written
@@ -78,6 +80,7 @@ class ProjectRun:
     def build(self) -> Build:
         """Opened by the first asset, so that a mistake in the settings is that asset's failure."""
         project = self._project
+        helper.start()
         with ExitStack() as opening:
             opening.enter_context(project.locked(self._progress))
             liveness.end_killed_runs(project, self._instance)
@@ -86,6 +89,7 @@ class ProjectRun:
             if unread := unread_files(project):
                 self._log(without_account_names(unread))
             opening.callback(self._after_closing, up_to_date.inputs_key(project))
+            read_users_suites(project, TABLES.values())
             build = opening.enter_context(open_build(project, self._progress, TABLES.values()))
             self._held = opening.pop_all()
         return replace(build, refit=self._is_job(REFIT_JOB) or REFIT_TAG in self._run.tags)

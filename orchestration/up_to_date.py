@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
-from earspan.fingerprint import code_fingerprint, fingerprint
+from earspan.fingerprint import code_fingerprint, file_fingerprint, fingerprint
 from earspan.project import Project
 from earspan.sources.arrivals import file_versions
 
 
 def inputs_key(project: Project) -> str:
-    """Changes with the code, the settings or any source file."""
+    """Changes with the code, the settings, a suite or any source file."""
     settings = project.settings.model_dump(exclude={"cluster", "memory_limit"})
-    return fingerprint(code_fingerprint(), settings, file_versions(project))
+    suites = {file.name: file_fingerprint(file) for file in project.suite_files()}
+    return fingerprint(code_fingerprint(), settings, suites, file_versions(project))
 
 
 def remember(project: Project, inputs: str) -> None:

@@ -1,1 +1,1 @@
-"""Great Expectations suites, derived from the table declarations, and the gate that runs them."""
+"""The checks between stages: rules in SQL, Great Expectations suites, and the gate of both."""

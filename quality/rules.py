@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from earspan.sql.schema import Column, EveryRow, NoRows, Rule, Table, Within
+from earspan.sql.schema import Column, EveryRow, NoRows, Rule, Table, Within, descending
 from earspan.store.database import identifier, literal
 
 
@@ -21,8 +21,8 @@ def rules_of(table: Table) -> list[Rule]:
         rules += _column_rules(column)
     names = [column.name for column in table.columns]
     for name in (name for name in names if f"{name}_low" in names):
-        inside = f"{name} BETWEEN {name}_low AND {name}_high"
-        rules.append(EveryRow("bounds", f"{name} is inside its interval", inside))
+        ends = f"{name}_high", name, f"{name}_low"
+        rules.append(descending("bounds", *ends, name=f"{name} is inside its interval"))
     for name, parent in table.references.items():
         # Without DISTINCT, the join may hold every row of the parent in memory.
         ids = f"earspan_store.{name.removesuffix('_id')}s" if parent == "interactions" else parent

@@ -1,6 +1,6 @@
 """Columns and rules that mean the same in every table."""
 
-from earspan.sql.schema import Column, EveryRow
+from earspan.sql.schema import Column, descending
 
 
 def text(name: str, description: str, *allowed: str) -> Column:
@@ -89,9 +89,4 @@ LISTENER = (
     ),
 )
 
-ORDERS_DESCEND = EveryRow(
-    "orders",
-    "richness >= shannon >= herfindahl >= berger_parker >= 1",
-    "richness >= shannon AND shannon >= herfindahl AND herfindahl >= berger_parker "
-    "AND berger_parker >= 1",
-)
+ORDERS_DESCEND = descending("orders", "richness", "shannon", "herfindahl", "berger_parker")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Self
 
 
@@ -29,6 +30,8 @@ class EveryRow:
     check: str
     name: str
     condition: str
+    # If it says no more than that one column is at least another: each such two.
+    pairs: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,13 @@ class Within:
 
 
 Rule = EveryRow | NoRows | Within
+
+
+def descending(check: str, *columns: str, name: str = "") -> EveryRow:
+    """A rule that each of these columns is at least the next."""
+    pairs = tuple(pairwise(columns))
+    condition = " AND ".join(f"{larger} >= {smaller}" for larger, smaller in pairs)
+    return EveryRow(check, name or " >= ".join(columns), condition, pairs)
 
 
 def conserved(name: str, here: str, before: str) -> Within:

@@ -1,6 +1,6 @@
 """Running one asset: write, check and commit, or leave everything as it was."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from functools import cache
@@ -11,7 +11,8 @@ from earspan.assets.core.asset import Asset
 from earspan.assets.core.build import Build
 from earspan.assets.core.lineage import one_space, with_lineage
 from earspan.errors import EarspanError
-from earspan.quality import gate
+from earspan.quality import gate, results, sql_rules
+from earspan.quality.results import Result
 from earspan.sources.staged_views import expose
 from earspan.sql.schema import Table
 from earspan.store import status, writing
@@ -23,12 +24,16 @@ from earspan.store.status import Partition, Status
 
 @dataclass(frozen=True)
 class Outcome:
-    results: list[gate.Result]
+    results: list[Result]
     rebuilt: bool
 
     @property
-    def failures(self) -> list[gate.Result]:
+    def failures(self) -> list[Result]:
         return [result for result in self.results if result.stops_run]
+
+    def why_failed(self, asset: Asset) -> str:
+        broken = (f"- {r.table_name}, rule '{r.rule}': {r.message}" for r in self.failures)
+        return "\n".join([f"{asset.name} failed its checks, and was left as it was.", *broken])
 
 
 class _ChecksFailed(Exception):
@@ -43,30 +48,48 @@ def run_asset(asset: Asset, build: Build, run_id: str) -> Outcome:
             "assets, or run everything once."
         )
     one_space(asset, build)
-    if freshness.is_fresh(asset, build) and not (build.refit and asset.in_fit):
-        stored = gate.stored(db, *asset.tables)
-        if stored and not any(result.stops_run for result in stored):
-            _confirm(asset, build)
-            return Outcome(stored, rebuilt=False)
-    give_back_freed_memory()
+    before = results.stored(db, asset.tables)
+    is_fresh = freshness.is_fresh(asset, build) and not (build.refit and asset.in_fit)
+    if is_fresh and (standing := _rules_that_stand(before, build)):
+        found = [*standing, *_suites(asset, build, before, wrote=False)]
+        if len(found) != len(before) or not all(result.run_id for result in found):
+            with transaction(db):
+                results.store(db, asset.tables, found, run_id)
+        _confirm(asset, build)
+        return Outcome(found, rebuilt=False)
+    give_back_freed_memory(db, build.project)
     try:
         with transaction(db):
             recipes = freshness.recipes(asset, build)
             kept_rows.set_aside(asset, build)
             handed = _ready_to_write(asset, build, recipes)
             asset.write(handed)
-            outcome = Outcome(_checked_with_kept_rows(asset, handed), rebuilt=True)
+            found = _checked_with_kept_rows(asset, handed)
+            outcome = Outcome([*found, *_suites(asset, handed, before, wrote=True)], rebuilt=True)
             if outcome.failures:
                 raise _ChecksFailed
             rows = [_as_written(table, handed, recipes, run_id) for table in asset.tables]
             status.write(db, rows := with_lineage(rows, asset, build))
-            gate.store(db, outcome.results, run_id)
+            results.store(db, asset.tables, outcome.results, run_id)
             _drop_temporary_tables(db)
         build.status.update((row.table_name, row) for row in rows)
     except _ChecksFailed:
         with transaction(db):
-            gate.store(db, outcome.results, run_id)
+            results.store(db, asset.tables, outcome.results, run_id)
     return outcome
+
+
+def _rules_that_stand(before: Sequence[Result], build: Build) -> list[Result]:
+    """The results of SQL rules, unless they are of rows that were then rolled back."""
+    rules = [result for result in before if not result.suite_digest]
+    are_of_these_rows = all(own.run_id == build.status[own.table_name].run_id for own in rules)
+    return rules if are_of_these_rows and not any(own.stops_run for own in rules) else []
+
+
+def _suites(asset: Asset, build: Build, before: Sequence[Result], wrote: bool) -> Iterator[Result]:
+    for table in asset.tables:
+        written = _rows_of(table, build.spans) if wrote else None
+        yield from gate.run_suites(build.db, build.project, table, written, before)
 
 
 def _ready_to_write(asset: Asset, build: Build, recipes: Mapping[date, str]) -> Build:
@@ -109,21 +132,21 @@ def _rows_of(table: Table, spans: Sequence[Span]) -> str:
     return f"FROM main.{table.name} WHERE {condition}"
 
 
-def _checked_with_kept_rows(asset: Asset, build: Build) -> list[gate.Result]:
+def _checked_with_kept_rows(asset: Asset, build: Build) -> list[Result]:
     """Only the rows that were just read can add up to what their files hold."""
-    results = _checked(asset, build)
+    of_new_rows = _checked(asset, build)
     if not kept_rows.carry_over(asset, build):
-        return results
-    both = zip(results, _checked(asset, build), strict=True)
+        return of_new_rows
+    both = zip(of_new_rows, _checked(asset, build), strict=True)
     return [new if new.check_name == "conservation" else whole for new, whole in both]
 
 
-def _checked(asset: Asset, build: Build) -> list[gate.Result]:
+def _checked(asset: Asset, build: Build) -> list[Result]:
     """Of a partitioned table, rules see the rows that were just written."""
     rows = {"events": f"FROM earspan_store.events WHERE {in_spans('played_on', build.spans)}"}
     if asset.grain:
         rows |= {table.name: _rows_of(table, build.spans) for table in asset.tables}
-    return [result for table in asset.tables for result in gate.check(build.db, table, rows)]
+    return [result for table in asset.tables for result in sql_rules.check(build.db, table, rows)]
 
 
 def _as_written(table: Table, build: Build, recipes: Mapping[date, str], run_id: str) -> Status:

@@ -17,7 +17,7 @@ from earspan.sql.diversity.profiles import TAG_PROFILES, USER_PROFILES
 from earspan.sql.schema import Table
 from earspan.store.shards import Shard, where
 
-NODES_AT_A_TIME = 200_000
+NODES_AT_A_TIME = 50_000
 
 
 @asset(

@@ -12,14 +12,20 @@ from earspan.project import Project
 
 CHECKOUT = Path(__file__).parents[2]
 # A process inherits the peak memory of the one that starts it, so a small one comes between.
+# The peak is that of the command and its own processes together.
 _MEASURE = """
-import json, resource, subprocess, sys
-status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+import contextlib, json, psutil, resource, subprocess, sys
+command, together = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL), 0
+while command.poll() is None:
+    with contextlib.suppress(psutil.Error, subprocess.TimeoutExpired):
+        own = psutil.Process(command.pid)
+        together = max(together, sum(each.memory_info().rss for each in (own, *own.children())))
+        command.wait(0.05)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(json.dumps([used.ru_utime + used.ru_stime, used.ru_maxrss]))
-sys.exit(status)
+alone = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+print(json.dumps([used.ru_utime + used.ru_stime, max(alone, together)]))
+sys.exit(command.returncode)
 """
-BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
 # An asset with less than this share of its run is counted with the rest.
 SMALLEST_SHARE_SHOWN = 0.01
 
@@ -46,7 +52,7 @@ def timed(checkout: Path, module: str, *arguments: object) -> Timing:
             f"{module} ended with status {ended.returncode}:\n{ended.stderr[-2000:]}"
         )
     cpu_seconds, peak = json.loads(ended.stdout)
-    return Timing(started, seconds, cpu_seconds, peak * BYTES_PER_UNIT / 1e9)
+    return Timing(started, seconds, cpu_seconds, peak / 1e9)
 
 
 def profile(project: Path, run: Timing) -> dict[str, float]:

@@ -16,15 +16,18 @@ import typer
 
 from earspan.cli.arguments import Assignments, Folder
 from earspan.cli.assign import assign
+from earspan.cli.compare import compare
 from earspan.cli.download import download
 from earspan.cli.erase import erase
 from earspan.cli.exclusions import change_exclusions
+from earspan.cli.expectations import expectations
 from earspan.cli.init import WithSeveralPaths, init
 from earspan.cli.sql import sql
 from earspan.cli.terminal import err, out, printable, progress_display, section
 from earspan.errors import EarspanError
 from earspan.orchestration.failures import explained, keeping_interrupts
 from earspan.project import Project
+from earspan.quality import helper
 from earspan.report.findings import findings
 from earspan.settings import Settings
 from earspan.settings.file import from_assignments
@@ -122,6 +125,7 @@ def run(
         err.print("Nothing has changed since the last run.")
     else:
         with _saying_if_interrupted(), progress_display() as progress:
+            helper.start()
             from earspan.orchestration.launch import run_project
 
             run_project(
@@ -207,13 +211,15 @@ def simulate(
 
 
 app.command()(sql)
+app.command()(compare)
+app.command()(expectations)
 app.command()(download)
 app.command()(assign)
 app.command()(erase)
 
 
 def main() -> None:
-    # Importing Dagster and Great Expectations makes millions of objects and next to no garbage.
+    # Importing Dagster makes millions of objects and next to no garbage.
     gc.set_threshold(50_000, 20)
     atexit.register(gc.freeze)  # or Python would search them all once more as it ends
     try:

@@ -1,12 +1,14 @@
 """How far the measures rank users, or tags, in the same way."""
 
 from collections import defaultdict
+from functools import partial
 from itertools import chain, combinations
 
 import numpy as np
 import pandas as pd
 
 from earspan.measures.comparisons import Ranks, spearman
+from earspan.parallel import on_threads
 
 
 def agreement(scores: pd.DataFrame) -> pd.DataFrame:
@@ -20,8 +22,11 @@ def agreement(scores: pd.DataFrame) -> pd.DataFrame:
     found: dict[tuple[str, str], tuple[float, ...]] = {}
     for rows_known, pairs in pairs_by_rows.items():
         if (both := np.frombuffer(rows_known, dtype=np.bool_)).any():
-            ranks = {name: Ranks(values[name][both]) for name in set(chain(*pairs))}
-            found |= {(a, b): (int(both.sum()), *spearman(ranks[a], ranks[b])) for a, b in pairs}
+            ranked = sorted({*chain(*pairs)})
+            ranking = on_threads(partial(Ranks, values[name][both]) for name in ranked)
+            ranks = dict(zip(ranked, ranking, strict=True))
+            estimates = on_threads(partial(spearman, ranks[a], ranks[b]) for a, b in pairs)
+            found |= {p: (int(both.sum()), *own) for p, own in zip(pairs, estimates, strict=True)}
     rows = [(*pair, *found[pair]) for pair in combinations(values, 2) if pair in found]
     names = ["measure", "other_measure", "members", "spearman", "spearman_low", "spearman_high"]
     return pd.DataFrame(rows, columns=names)

@@ -19,9 +19,12 @@ def findings(db: Connection) -> dict[str, list[str]]:
         ]
 
     behind = scalar(db, "SELECT count(*) FROM table_status WHERE NOT is_current")
+    warnings = """SELECT rule || ': ' || message AS text FROM check_results
+        WHERE check_name = 'user_suite' AND NOT passed ORDER BY ALL"""
     sections = {
         f"Data{label}": of("data") + ([BEHIND] if behind else []),
         f"Findings{label}": of("finding"),
+        "Expectations of yours that were not met": [row["text"] for row in records(db, warnings)],
         "Not available": of("lacking"),
     }
     return {heading: sentences for heading, sentences in sections.items() if sentences}

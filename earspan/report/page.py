@@ -52,6 +52,7 @@ def _render(project: Project, db: Connection) -> str:
             floor=project.settings.comparisons.min_group_size,
             rows=rows,
             warnings=list(_warnings(db)),
+            checks=records(db, files.query("report/checks")),
             ledger=records(db, files.query("report/ledger")),
             scripts=scripts,
             script_hashes=" ".join(map(_policy_hash, scripts)),

@@ -5,6 +5,7 @@ import os
 import shutil
 import tomllib
 from collections.abc import Iterable
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -47,9 +48,11 @@ def replace_text(file: Path, text: str) -> None:
             os.fsync(stream.fileno())
 
 
-def from_assignments(model: type[Model], assignments: Iterable[str]) -> Model:
-    """Defaults overridden by `KEY=VALUE` texts, such as `tags.top=250`."""
-    values: dict[str, Any] = {}
+def from_assignments(
+    model: type[Model], assignments: Iterable[str], values: dict[str, Any] | None = None
+) -> Model:
+    """Defaults, or these values, overridden by `KEY=VALUE` texts, such as `tags.top=250`."""
+    values = deepcopy(values or {})
     for assignment in assignments:
         key, equals, text = (part.strip() for part in assignment.partition("="))
         *sections, name = key.split(".")

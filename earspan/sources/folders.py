@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -67,7 +68,7 @@ def as_files_are_now(project: Project) -> Project:
         )
 
     now = (*(source for source in sources if not is_withdrawn(source)), *new)
-    return Project(project.root, project.settings.model_copy(update={"sources": now}))
+    return replace(project, settings=project.settings.model_copy(update={"sources": now}))
 
 
 def unread_files(project: Project) -> str | None:

@@ -34,8 +34,7 @@ def finish_erasure(project: Project) -> None:
     erased = project.settings.erased
     if Project.open(project.root).settings.erased != erased:
         raise EarspanError("A listener was erased while this run waited its turn. Run again.")
-    done, key = project.state / "erased", fingerprint(erased).encode()
-    if not erased.users or (done.exists() and done.read_bytes() == key):
+    if not is_erasure_pending(project):
         return
     for path in project.state.iterdir():
         if not any(map(path.match, WITHOUT_LISTENERS)):
@@ -44,7 +43,12 @@ def finish_erasure(project: Project) -> None:
         page.unlink()
     if project.warehouse.exists():
         rewrite_warehouse(project, lambda db, ours: _strike_out(project, db, ours))
-    project.keep(done, key)
+    project.keep(project.state / "erased", fingerprint(erased).encode())
+
+
+def is_erasure_pending(project: Project) -> bool:
+    erased, done = project.settings.erased, project.state / "erased"
+    return bool(erased.users) and not (done.exists() and done.read_text() == fingerprint(erased))
 
 
 def tables_with_users(db: Connection, among: set[str]) -> list[str]:

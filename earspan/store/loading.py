@@ -40,6 +40,7 @@ def _add_new(db: Connection, name: str, arriving: str) -> None:
         SELECT (SELECT coalesce(max({name}_number), 0) FROM {table}) + row_number() OVER
             (ORDER BY {key}), {key}, 0, 0
         FROM (SELECT DISTINCT {key} FROM ({arriving}) EXCEPT SELECT {key} FROM {table})""",
+        key,
     )
 
 
@@ -47,12 +48,13 @@ def _recount(db: Connection, name: str) -> None:
     """An id with no events left goes too."""
     totals = f"SELECT {name}_number, count(*) AS events, sum(plays) AS plays FROM {EVENTS.name}"
     names = f"SELECT * EXCLUDE (events, plays) FROM {DICTIONARIES[name].name}"
-    _rewrite(db, name, f"FROM ({names}) JOIN ({totals} GROUP BY 1) USING ({name}_number)")
+    rows = f"FROM ({names}) JOIN ({totals} GROUP BY 1) USING ({name}_number)"
+    _rewrite(db, name, rows, f"{name}_index")
 
 
-def _rewrite(db: Connection, name: str, rows: str) -> None:
+def _rewrite(db: Connection, name: str, rows: str, order: str) -> None:
     table = DICTIONARIES[name]
-    index = f"row_number() OVER (ORDER BY {', '.join(table.key)}) - 1"
+    index = f"row_number() OVER (ORDER BY {order}) - 1"
     columns = ", ".join(
         f"({index if c.name == f'{name}_index' else c.name})::{c.type} AS {c.name}"
         for c in table.columns

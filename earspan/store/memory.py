@@ -4,8 +4,10 @@ import ctypes
 import os
 import re
 import sys
+from contextlib import suppress
 from typing import NamedTuple, Self
 
+import duckdb
 import pyarrow as pa
 
 from earspan.project import Project
@@ -14,6 +16,7 @@ from earspan.store.database import Connection, literal
 # The rest is for Python's libraries, the catalogue, the shards and the results per user.
 DATABASE_SHARE = 0.3
 BYTES_PER_DATABASE_THREAD = 125e6
+BYTES_OF_BLOCKS_KEPT = 100_000_000
 # What the libraries and the catalogue take, and each thread with the shards that it holds.
 BYTES_AT_REST, BYTES_PER_SHARD_THREAD = 1000e6, 500e6
 
@@ -52,8 +55,12 @@ def reuse_freed_memory() -> None:
         tune(mmap_threshold, 32 << 20)
 
 
-def give_back_freed_memory() -> None:
+def give_back_freed_memory(db: Connection, project: Project) -> None:
     """Between assets. Each library has its own allocator, and cannot use what another has freed."""
+    # DuckDB keeps the blocks that it has read until a limit pushes them out.
+    with suppress(duckdb.OutOfMemoryException):
+        db.execute(f"SET memory_limit = '{BYTES_OF_BLOCKS_KEPT}B'")
+    db.execute(f"SET memory_limit = '{Budget.of(project.settings.memory_limit).database_bytes}B'")
     pa.default_memory_pool().release_unused()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)

@@ -74,6 +74,13 @@ MACROS = (
         "One row per item: those whose vectors are nearest to that of the item_id to_item.",
         "nearest_items",
     ),
+    Macro(
+        "explain_user",
+        "of_user, how_many := 10",
+        "Why the user_id of_user has their scores: their coverage, their tags and artists by "
+        "share, and the songs that raise (narrow) or lower (broaden) their GS-score most.",
+        "explain_user",
+    ),
 )
 
 

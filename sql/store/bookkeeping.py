@@ -4,7 +4,7 @@ from earspan.sql import glossary as g
 from earspan.sql.schema import Column, Table
 
 RUN_ID = g.text("run_id", "The Dagster run.")
-RULE = g.text("rule", "What must hold.")
+RULE = g.text("rule", "What must hold: a rule in words, or an expectation and its columns.")
 
 TABLE_STATUS = Table(
     "table_status",
@@ -46,7 +46,9 @@ CHECK_RESULTS = Table(
     "The latest result of every rule, also from a failed run whose tables were not published.",
     (
         g.TABLE_NAME,
-        g.text("check_name", "The kind of rule, such as keys or conservation."),
+        g.text(
+            "check_name", "great_expectations, user_suite, or a kind of SQL rule, such as keys."
+        ),
         RULE,
         g.flag("passed", "Whether it held."),
         g.flag("blocking", "Whether a failure stops the run."),
@@ -54,6 +56,7 @@ CHECK_RESULTS = Table(
         g.text("message", "The result in words."),
         Column("checked_at", "TIMESTAMPTZ", "When it was checked."),
         RUN_ID,
+        g.text("suite_digest", "Identifies the suite as it then read; NULL for SQL.").optional(),
     ),
     key=("table_name", "rule"),
 )

@@ -51,7 +51,7 @@ ITEM_TAGS = Table(
     "item_tags",
     "played item and kept tag",
     "The edges that the random walks cross.",
-    (g.ITEM_ID, g.TAG_KEY, g.number("weight", "Summed strength, or 1 (see tags.weighting).")),
+    (g.ITEM_ID, g.TAG_KEY, g.number("weight", "Summed strength, or 1 (see tags.weighting).", 0)),
     key=("item_id", "tag_key"),
     references={"item_id": "interactions", "tag_key": "tag_vocabulary"},
     rules=(EveryRow("bounds", "weight is positive", "weight > 0"),),

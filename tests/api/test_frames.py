@@ -110,7 +110,7 @@ def test_vectors_in_any_layout(vectors):
     ("events", "item_tags", "options", "message"),
     [
         (EVENTS.assign(plays=[1, -1, 1]), TAGS, {}, r"events has 3 rows; 1 bad_plays \(first at"),
-        (EVENTS.assign(plays=[1.234, 2, 3]), TAGS, {}, "^events has 3 rows; 1 bad_plays"),
+        (EVENTS.assign(plays=[1.234, 2, 3]), TAGS, {}, "events has 3 rows; 1 bad_plays"),
         (EVENTS.drop(columns="user_id"), TAGS, {}, "no column for user_id"),
         (EVENTS.assign(user_id=2.0**60), TAGS, {}, "too large to be exact"),
         (EVENTS[:0], TAGS, {}, "events has no rows"),

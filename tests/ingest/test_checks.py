@@ -7,10 +7,10 @@ import pytest
 from earspan import EarspanError
 from earspan.assets.core.runner import run_asset
 from earspan.assets.registry import ASSET_OF, TABLES
-from earspan.quality.expectations import validate
-from earspan.quality.profile import Observation
+from earspan.quality import sql_rules
 from earspan.quality.rules import rules_of
-from earspan.sql.schema import NoRows
+from earspan.sql.schema import Column, Table, Within
+from earspan.store.database import new_session
 from earspan.store.spans import UNDATED_DAY
 from tests.support import build, contents, opened, project_from, rows, value
 
@@ -37,7 +37,7 @@ FAULTS = [
     ("UPDATE user_diversity SET plays = 0", "plays are conserved from interactions", 0),
     (
         f"UPDATE user_diversity SET shannon = richness + 1e-9 {TWO}",
-        "richness >= shannon >= herfindahl >= berger_parker >= 1",
+        "richness >= shannon >= herfindahl >= berger_parker",
         2,
     ),
     (
@@ -70,8 +70,11 @@ def test_planted_faults(service):
 
 
 def test_a_rule_that_could_not_be_measured_fails():
-    seen = [Observation(NoRows("keys", str(found), ""), found) for found in (0, 1, None)]
-    assert validate("suite", seen) == [True, False, False]
+    rules = [Within("keys", found, f"SELECT {found}, 0, 0, NULL") for found in ("0", "1", "NULL")]
+    table = Table("t", "row", "", (Column("x", "INTEGER", ""),), rules=tuple(rules))
+    with new_session() as db:
+        db.execute("CREATE TABLE t (x INTEGER)")
+        assert [own.passed for own in sql_rules.check(db, table, {})[-3:]] == [True, False, False]
 
 
 def test_rule_names_tell_a_tables_rules_apart():

@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from earspan.errors import EarspanError
 from earspan.settings import Settings, Source
 from earspan.sources.exports.plays import CELLS, History
 from earspan.sources.exports.scrobble_tables import is_scrobble_table, read_scrobble_table
@@ -62,6 +63,7 @@ def _read(file: Path, encoding: str) -> History:
         history = History(batched(rows, CELLS), to_the_second=True)
     else:
         history = read_scrobble_table(file, encoding)
+        history = replace(history, batches=(_unambiguous(own, file) for own in history.batches))
     return replace(history, batches=map(_without_false_times, history.batches))
 
 
@@ -79,6 +81,16 @@ def _cells(scrobble: Record | None) -> dict[str, Any]:
         "title": scrobble.get("name", scrobble.get("track")),
         "played_at": date.get("uts", date.get("#text")) if isinstance(date, dict) else date,
     }
+
+
+def _unambiguous(rows: pa.Table, file: Path) -> pa.Table:
+    times = rows["played_at"].filter(pc.match_substring_regex(rows["played_at"], r"\d"))
+    if len(times) and pc.all(pc.match_substring_regex(times, SHEET_MIDNIGHT)).as_py():
+        raise EarspanError(
+            f"{file}: every time is a number like {times[0]}, which may be a spreadsheet's day or "
+            "Last.fm's mark for an undated scrobble. Format that column as dates, or empty it."
+        )
+    return rows
 
 
 def _without_false_times(batch: pa.Table) -> pa.Table:

@@ -119,7 +119,7 @@ class DelimitedFile:
 
     def _with_doubled_quotes(self, lines: bytes) -> bytes:
         """Spark and MySQL put a backslash before a quote. A cell that is right as it is stays."""
-        if not self._quoted or b'\\"' not in lines:
+        if not self._quoted or b"\\" not in lines or b'\\"' not in lines:  # one byte is quicker
             return lines
         end = rb"(?=[%b\r\n]|\Z)" % self.delimiter.encode()
         cell = rb'"(?:[^"]|"")*+"%b|"((?:[^"\\\n]|\\.)*+)"%b' % (end, end)

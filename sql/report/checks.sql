@@ -1,0 +1,11 @@
+SELECT
+    CASE check_name
+        WHEN 'user_suite' THEN 'Your suite expectations/' || table_name || '.json'
+        WHEN 'great_expectations' THEN 'Great Expectations, between the stages'
+        ELSE 'Rules in SQL, on every row'
+    END AS checker,
+    count(*) AS checks,
+    count(*) FILTER (passed) AS passed
+FROM check_results
+GROUP BY checker
+ORDER BY checker
