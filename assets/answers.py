@@ -5,7 +5,15 @@ from types import ModuleType
 
 import pandas as pd
 
-from earspan.answers import channels, experiments, narrowness, outcomes, stability
+from earspan.answers import (
+    adoption,
+    attributes,
+    channels,
+    experiments,
+    narrowness,
+    outcomes,
+    stability,
+)
 from earspan.assets.core.asset import asset, sql_asset
 from earspan.assets.core.build import Build
 from earspan.assets.rankers.training import ranked_lists
@@ -19,7 +27,10 @@ from earspan.sql.ingest.drift import PARTITION_DRIFT
 from earspan.store.database import records, set_variables
 from earspan.store.spans import EVERYTHING
 
-SUBJECTS: tuple[ModuleType, ...] = (narrowness, channels, stability, outcomes, experiments)
+SUBJECTS: tuple[ModuleType, ...] = (
+    *(narrowness, channels, adoption, attributes),
+    *(stability, outcomes, experiments),
+)
 # Each gives rows of an analysis, what it lacks (NULL if nothing), and what it rests on.
 VERDICTS = files.queries_in("answers/analyses")
 # Sentences quote them.
@@ -62,7 +73,7 @@ def analyses(build: Build) -> None:
 @asset(
     ANSWERS,
     reads=_needed({name for subject in SUBJECTS for name in subject.READS}),
-    settings=("comparisons",),
+    settings=("comparisons", "diversity.repeat_days", "diversity.adoption_days"),
 )
 def answers(build: Build) -> None:
     rows = [answer for subject in SUBJECTS for answer in subject.answers(build.db)]

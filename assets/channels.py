@@ -9,7 +9,7 @@ import pandas as pd
 
 from earspan.assets.core.asset import asset, complete_months
 from earspan.assets.core.build import Build
-from earspan.assets.core.study import READS, SETTINGS, Study, first_day
+from earspan.assets.core.study import READS, SETTINGS, Study, first_day, studies
 from earspan.measures.breadth import Measure
 from earspan.measures.channel_gap import Gap
 from earspan.measures.contrasts import Comparison, Contrast, contrasts
@@ -27,9 +27,12 @@ _TABLES = (CHANNEL_GAP, USER_CHANNEL_GAP, CHANNEL_JOINT, CHANNEL_CONTRASTS)
 
 @asset(*_TABLES, reads=(*READS, "embedding_space"), settings=SETTINGS, covers=complete_months)
 def channel_gap(build: Build) -> None:
-    if len(build.events.contexts) < 2:
-        return
-    study, settings = Study(build), build.settings.comparisons
+    for study in studies(build) if len(build.events.contexts) > 1 else ():
+        _write(build, study)
+
+
+def _write(build: Build, study: Study) -> None:
+    settings = build.settings.comparisons
     possible = contrasts(study.contexts)
     compare = partial(_compare, possible, study.measures, study.windows, settings.min_streams)
     shards = study.map_logs(compare, "comparing channels") if possible else []
@@ -47,7 +50,7 @@ def channel_gap(build: Build) -> None:
         rows += _summaries(
             study, contrast, gap_of, users, listeners[contrast.grain], settings.min_group_size
         )
-        if (contrast.level, contrast.grain) == ("channel", "all"):
+        if (contrast.level, contrast.grain) == ("channel", "all") and study.is_whole:
             _write_gap(build, study, gap_of(users), len(listeners["all"]))
     build.append(CHANNEL_CONTRASTS, pd.DataFrame(rows))
 

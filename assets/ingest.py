@@ -98,7 +98,17 @@ def from_files(
     return sql_asset(table, query, inputs=inputs, settings=settings, after=AFTER_THE_LEDGER)
 
 
-items = from_files(tables.ITEMS, "ingest/items", *EVENTS, settings=_OF_EVENTS)
+@asset(
+    *(tables.ITEMS, tables.SOURCE_ATTRIBUTES),
+    inputs=(*EVENTS, "artists"),
+    settings=_OF_EVENTS,
+    after=AFTER_THE_LEDGER,
+)
+def items(build: Build) -> None:
+    for table in items.tables:
+        build.append(table, files.query(f"ingest/{table.name}"))
+
+
 source_tags = from_files(
     tables.SOURCE_TAGS, "ingest/source_tags", "item_tags", "artist_tags", "items"
 )

@@ -2,7 +2,7 @@
 
 from graphlib import TopologicalSorter
 
-from earspan.assets import answers, channels, ingest, stability, tags
+from earspan.assets import adoption, answers, attributes, channels, ingest, stability, tags
 from earspan.assets.core.asset import Asset
 from earspan.assets.diversity import (
     adjusted,
@@ -25,13 +25,21 @@ GROUPS: dict[str, tuple[Asset, ...]] = {
     "embeddings": (fit.fit, vectors.item_embeddings),
     "tags": tags.ASSETS,
     "diversity": (
-        *(*walks.ASSETS, *levels.ASSETS, exposure.exposure, adjusted.user_adjusted_diversity),
+        *(
+            *walks.ASSETS,
+            walks.user_week_diversity,
+            *levels.ASSETS,
+            exposure.exposure,
+            adjusted.user_adjusted_diversity,
+        ),
         *(profiles.user_profiles, null_models.user_null_models, null_models.narrowness),
         *(collective.collective_diversity, summaries.cleaning_funnel),
         *(summaries.breadth_distribution, agreement.space_agreement),
     ),
     "channels": (channels.channel_gap,),
     "stability": (stability.periods, stability.stability),
+    "attributes": attributes.ASSETS,
+    "adoption": adoption.ASSETS,
     "outcomes": (cohorts.user_outcomes, outcomes.outcome_effects),
     "experiments": (experiments.assignments, experiments.experiment_effects),
     "rankers": (training.ranked_lists, audit.recommendations, audit.ranker_audit),

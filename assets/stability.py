@@ -1,37 +1,43 @@
-"""Whether users keep their rank in breadth over a year, and through which contexts they move."""
+"""Whether users keep their rank in breadth over time, and through which contexts they move."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from earspan.assets.core.asset import LISTENING, asset, complete_months
 from earspan.assets.core.build import Build
-from earspan.assets.core.study import READS, SETTINGS, Study, first_day
+from earspan.assets.core.study import READS, SETTINGS, Study, first_day, studies
 from earspan.measures.arrays import Floats
 from earspan.measures.breadth import Measure
 from earspan.measures.halves import Halves, Scores, halved
 from earspan.measures.log import PERIODS_PER_YEAR, Grain, Log, Periods
 from earspan.measures.ranks import transitions
 from earspan.measures.shifts import changes, shift_summaries, source_plays, sources
-from earspan.measures.stability import stability_summary
+from earspan.measures.stability import pooled_summary, stability_summary
 from earspan.settings.comparisons import Comparisons
+from earspan.sql import files
 from earspan.sql.stability.tables import (
     CONTEXT_SHIFTS,
     PERIODS,
     STABILITY,
+    STABILITY_BY_LAG,
     STABILITY_DETAILS,
     STABILITY_TRANSITIONS,
 )
+from earspan.store.database import set_variables
+from earspan.store.spans import longest_grain
 
-TABLES = (STABILITY, STABILITY_TRANSITIONS, STABILITY_DETAILS, CONTEXT_SHIFTS)
+TABLES = (STABILITY, STABILITY_TRANSITIONS, STABILITY_DETAILS, STABILITY_BY_LAG, CONTEXT_SHIFTS)
 # Each with the name of its table.
 Rows = Iterator[tuple[str, dict[str, object]]]
-MARK_REPORTED = """UPDATE stability SET reported = year = (
-    SELECT year FROM stability
-    ORDER BY users >= getvariable('comparisons_min_group_size') DESC, complete DESC, year DESC
-    LIMIT 1)"""
+# Every lag up to the first, and then every so many.
+EVERY_LAG_UP_TO, LAG_STEP = 12, 6
+# For one lag. More would hardly narrow its interval.
+MOST_PAIRS, ENOUGH_USERS = 12, 30_000
 
 
 @asset(PERIODS, reads=("interactions",), settings=LISTENING)
@@ -51,42 +57,78 @@ def periods(build: Build) -> None:
     build.append(PERIODS, pd.DataFrame(rows, columns=[column.name for column in PERIODS.columns]))
 
 
-@asset(*TABLES, reads=READS, settings=SETTINGS, covers=complete_months)
+@asset(*TABLES, reads=READS, settings=(*SETTINGS, "diversity.weeks"), covers=complete_months)
 def stability(build: Build) -> None:
-    found: dict[str, list[dict[str, object]]] = {table.name: [] for table in TABLES}
-    if len(build.events.periods("year")) > 1:
-        for name, row in _rows(Study(build), build.settings.comparisons):
-            found[name].append(row)
+    days = [*filter(build.spans[0].holds, build.events.dated_days)]
+    if not days:
+        return
+    longest = cast(Grain | None, longest_grain(days[0], days[-1]))
+    weekly = longest == "week" or build.events.wants_weeks(build.settings.diversity.weeks)
+    wanted: tuple[Grain, ...] = ("year", "month", "week") if weekly else ("year", "month")
+    grains = [grain for grain in wanted if len(build.events.periods(grain)) > 1]
+    found = defaultdict(list)
+    for study in studies(build) if grains else ():
+        for name, row in _rows(study, build.settings.comparisons, grains, longest):
+            found[name].append(row | {"reported": False})
     for table in TABLES:
         build.append(table, pd.DataFrame(found[table.name]))
-    build.db.execute(MARK_REPORTED)
+    set_variables(build.db, longest_grain=longest)
+    build.db.execute(files.query("stability/mark_reported"))
 
 
-def _rows(study: Study, settings: Comparisons) -> Rows:
-    shards = study.map_logs(partial(_score, study.measures, len(study.contexts)), "halving periods")
-    for grain, measure in ((g, m.name) for g in PERIODS_PER_YEAR for m in study.measures):
-        scores = Scores.joined([by_grain[grain][measure] for by_grain, _ in shards])
-        yield from _stability(study, settings, grain, measure, scores)
+def _rows(study: Study, settings: Comparisons, grains: list[Grain], longest: Grain | None) -> Rows:
+    work = partial(_score, study.measures, len(study.contexts), grains, longest)
+    shards = study.map_logs(work, "halving periods")
+    for grain, measure in ((g, m.name) for g in grains for m in study.measures):
+        scores = Scores.joined([by_grain[grain].pop(measure) for by_grain, _ in shards])
+        by_measure = {measure: scores}
         if measure == "gs_score":
-            percentiles = scores.as_percentiles()
-            yield from _stability(study, settings, grain, "diversity_percentile", percentiles)
-        if grain == "year":
+            by_measure["diversity_percentile"] = scores.as_percentiles()
+        lags = {PERIODS_PER_YEAR.get(grain, 0), int(grain == longest)} - {0}
+        for name, own in by_measure.items():
+            for lag in sorted(lags):
+                yield from _stability(study, settings, grain, lag, name, own)
+            if grain != "year" and study.is_whole:
+                yield from _by_lag(study, settings, grain, name, own)
+        if grain == longest:
             plays = np.concatenate([source_plays(own, study.contexts) for _, own in shards])
-            yield from _shifts(study, settings, measure, scores.as_percentiles(), plays)
+            yield from _shifts(study, settings, grain, measure, scores.as_percentiles(), plays)
 
 
 def _score(
-    measures: list[Measure], contexts: int, log: Log
+    measures: list[Measure], contexts: int, grains: Sequence[Grain], longest: Grain | None, log: Log
 ) -> tuple[dict[Grain, dict[str, Scores]], Floats]:
-    halves = {grain: Halves(Periods(log, grain), lag) for grain, lag in PERIODS_PER_YEAR.items()}
+    halves = {grain: Halves(Periods(log, grain)) for grain in grains}
     scores = {grain: own.scores(measures) for grain, own in halves.items()}
-    return scores, halves["year"].context_plays(contexts)
+    return scores, halves[longest].context_plays(contexts) if longest in halves else np.zeros(0)
+
+
+def _by_lag(
+    study: Study, settings: Comparisons, grain: Grain, measure: str, scores: Scores
+) -> Rows:
+    periods = np.unique(scores.period).tolist()
+    whole = [period for period in periods if study.is_complete(grain, period)]
+    complete, fewest = len(whole) > 1, settings.min_group_size
+    scores = scores.rows(np.flatnonzero(np.isin(scores.period, whole if complete else periods)))
+    lags = np.unique(np.subtract.outer(*[whole if complete else periods] * 2))
+    for lag in lags[(lags > 0) & ((lags <= EVERY_LAG_UP_TO) | (lags % LAG_STEP == 0))].tolist():
+        pairs = [
+            rows for _, *rows in scores.pairs(lag, settings.min_streams) if len(rows[0]) >= fewest
+        ]
+        if not pairs:
+            continue
+        enough = int(np.ceil(ENOUGH_USERS / np.mean([len(rows[0]) for rows in pairs])))
+        chosen = np.linspace(len(pairs) - 1, 0, min(len(pairs), MOST_PAIRS, enough)).round()
+        both = ((scores.rows(a), scores.rows(b)) for a, b in (pairs[int(at)] for at in chosen))
+        if summary := pooled_summary(both, fewest):
+            labels = {"measure": measure, "grain": grain, "lag": lag, "complete": complete}
+            yield STABILITY_BY_LAG.name, {**labels, **summary}
 
 
 def _stability(
-    study: Study, settings: Comparisons, grain: Grain, measure: str, scores: Scores
+    study: Study, settings: Comparisons, grain: Grain, lag: int, measure: str, scores: Scores
 ) -> Rows:
-    lag, fewest = PERIODS_PER_YEAR[grain], settings.min_group_size
+    fewest = settings.min_group_size
     for period, *rows in scores.pairs(lag, settings.min_streams):
         earlier, later = map(scores.rows, rows)
         everyone = stability_summary(earlier, later, fewest)
@@ -94,9 +136,9 @@ def _stability(
             continue
         began = first_day(grain, period)
         labels = {"measure": measure, "grain": grain, "first_day": began, "year": began.year}
-        labels["complete"] = study.is_complete(grain, period, period + lag)
-        if grain == "year" and len(earlier.user) >= settings.min_users:
-            yield STABILITY.name, {**labels, **everyone, "reported": False}
+        labels |= {"lag": lag, "complete": study.is_complete(grain, period, period + lag)}
+        if grain == "year" and study.is_whole and len(earlier.user) >= settings.min_users:
+            yield STABILITY.name, {**labels, **everyone}
             cells = transitions(earlier.breadth, later.breadth)
             for cell in cells.itertuples(index=False):
                 yield (
@@ -114,19 +156,22 @@ def _stability(
 
 
 def _shifts(
-    study: Study, settings: Comparisons, measure: str, percentiles: Scores, plays: Floats
+    study: Study,
+    settings: Comparisons,
+    grain: Grain,
+    measure: str,
+    percentiles: Scores,
+    plays: Floats,
 ) -> Rows:
     names = list(sources(study.contexts))
     for period, *rows in percentiles.pairs(1, settings.min_streams):
-        labels = {
-            "measure": measure,
-            "year": first_day("year", period).year,
-            "complete": study.is_complete("year", period, period + 1),
-        }
+        began = first_day(grain, period)
+        labels = {"measure": measure, "grain": grain, "first_day": began, "year": began.year}
+        labels["complete"] = study.is_complete(grain, period, period + 1)
         rows = [own[halved(*map(percentiles.rows, rows))] for own in rows]
         earlier, later = map(percentiles.rows, rows)
-        by_year = np.stack([plays[own] for own in rows], axis=2)
-        of_users = changes(earlier, later), later.breadth - earlier.breadth, by_year
+        by_period = np.stack([plays[own] for own in rows], axis=2)
+        of_users = changes(earlier, later), later.breadth - earlier.breadth, by_period
         for segment, places in study.segments.split(earlier.user):
             change, raw_change, heard = (own[places] for own in of_users)
             for source, found in shift_summaries(

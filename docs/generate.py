@@ -6,6 +6,7 @@ from pathlib import Path
 
 from earspan.assets.registry import GROUPS
 from earspan.quality.rules import rules_of
+from earspan.scaffold import DEMO_SERVICE
 from earspan.settings import Section, Settings, described_settings
 from earspan.sources.simulation.service import Service
 from earspan.sql.schema import Table
@@ -80,7 +81,9 @@ def settings_page() -> Iterator[str]:
     )
     yield keys(Settings())
     yield "## Dials of the simulator"
-    yield "For `earspan simulate DIR --set KEY=VALUE`. The defaults are the demo."
+    demo = DEMO_SERVICE.model_dump(exclude_defaults=True)
+    dials = ", ".join(f"`{key}={json.dumps(value)}`" for key, value in demo.items())
+    yield f"For `earspan simulate DIR --set KEY=VALUE`. The demo is the defaults with {dials}."
     yield keys(Service())
 
 

@@ -29,9 +29,10 @@ from earspan.sources.inputs import INPUTS
 from earspan.sources.staged_views import expose
 from earspan.sources.staging import Staging
 from earspan.sql import files
+from earspan.sql.adoption.tables import LISTENING_MIX
 from earspan.sql.embeddings.tables import FIT_ITEMS
 from earspan.sql.ingest.accounts import USER_ATTRIBUTES
-from earspan.sql.ingest.tables import INTERACTIONS, ITEMS, PLAYLISTS
+from earspan.sql.ingest.tables import INTERACTIONS
 from earspan.store import status, working, writing
 from earspan.store.database import arrays, literal, new_session, scalar
 from earspan.store.spans import Span
@@ -128,7 +129,7 @@ def _loaded(tables: Mapping[str, pa.Table], settings: Settings) -> Iterator[Buil
     with _temporary_project(tables, settings) as build:
         db = build.db
         later = (table for own in ASSETS_FOR.values() for asset in own for table in asset.tables)
-        writing.create(db, ITEMS, FIT_ITEMS, PLAYLISTS, USER_ATTRIBUTES, *later)
+        writing.create(db, *ingest.items.tables, FIT_ITEMS, USER_ATTRIBUTES, LISTENING_MIX, *later)
         days = {day for part in build.staging.parts(["events"]) for day in part.days}
         _run(
             replace(build, spans=[Span.of("day", day) for day in sorted(days)]), ingest.interactions

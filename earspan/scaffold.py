@@ -24,7 +24,19 @@ from earspan.sources.simulation.files import is_simulated, write_simulation
 from earspan.sources.simulation.service import Service
 from earspan.sources.tables.plain_files import tables_among
 
-DEMO_SETTINGS = ("rankers.enabled=true",)
+DEMO_SERVICE = Service(
+    experiment=True,
+    spillover=0.5,
+    attributes=True,
+    favouring=0.15,
+    novelty=0.2,
+    sticking=0.05,
+    mix_spread=0.8,
+)
+DEMO_SETTINGS = (
+    *("rankers.enabled=true", "diversity.weeks=true"),
+    'comparisons.cut_by=["country", "listening_mix"]',
+)
 
 
 @dataclass(frozen=True)
@@ -152,7 +164,7 @@ def ensure_demo(folder: Path) -> Project:
     (folder / ".earspan").mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".earspan" / "demo.lock"):  # Dagster loads code in several processes
         if not (folder / SETTINGS_FILE).exists():
-            write_simulation(folder / "input", Service(experiment=True))
+            write_simulation(folder / "input", DEMO_SERVICE)
             init_project(folder, [str(folder / "input")], DEMO_SETTINGS)
     project = Project.open(folder)
     if not project.settings.simulated:

@@ -25,12 +25,12 @@ SEGMENT = (
 SEGMENT_KEY = ("attribute", "segment")
 
 
-def with_interval(estimate: Column) -> tuple[Column, ...]:
-    """The column, then its `_low` and `_high`."""
+def with_interval(estimate: Column, stem: str = "") -> tuple[Column, ...]:
+    """The column, then its `_low` and `_high`, which begin with its name or with `stem`."""
     ends = (("low", "Lower"), ("high", "Upper"))
     return estimate, *(
         g.number(
-            f"{estimate.name}_{end}",
+            f"{stem or estimate.name}_{end}",
             f"{side} end of its 95% interval.",
             estimate.low,
             estimate.high,

@@ -36,10 +36,12 @@ TAG = text("tag", "The tag's commonest spelling.")
 VECTOR = Column("vector", "DOUBLE[]", "The item's place in the embedding space.")
 YEAR = Column("year", "INTEGER", "Calendar year in the project's time zone.")
 MONTH = Column("month", "DATE", "First day of the month in the project's time zone.")
+WEEK = Column("week", "DATE", "The week's Monday in the project's time zone.")
 # For Table.partitioned_by.
 BY_PERIOD: dict[Column | None, tuple[str, str]] = {
     YEAR: ("year", "make_date(year, 1, 1)"),
     MONTH: ("month", "month"),
+    WEEK: ("week", "week"),
 }
 CONTEXT = text("context", "Where the stream was started, in lower case.").optional()
 CHANNEL = text(

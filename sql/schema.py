@@ -94,7 +94,7 @@ class Table:
     rules: tuple[Rule, ...] = ()
     # Label to an aggregate over the table, shown in Dagster.
     summary: Mapping[str, str] = field(default_factory=dict)
-    # For a table that is written a period at a time: day, month or year, and a day of each row.
+    # For a table that is written a period at a time: the kind of period, and a day of each row.
     partitioned_by: tuple[str, str] | None = None
 
     def comment(self, simulated: bool = False) -> str:

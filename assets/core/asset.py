@@ -45,6 +45,8 @@ class Asset:
     after: tuple[str, ...] = ()
     # The events that its rows are of, unless its tables are partitioned.
     covers: Callable[["Build"], Span] = all_events
+    # For partitioned tables: False leaves them with no partitions, and so no work.
+    applies: Callable[["Build"], bool] = lambda _: True
     # What calls for writing each partition, where that is less than all of the above.
     triggers: Callable[["Build"], Mapping[date, object]] | None = None
     # For Dagster, in place of its rows. It leaves out what other partitions do not depend on.

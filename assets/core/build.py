@@ -91,7 +91,7 @@ class Build:
         """What identifies the rows of each table, as far as they bear on these days."""
         found = {name: self.status[name].digest if name in self.status else "" for name in names}
         if span != EVERYTHING:
-            for name in {"items", "item_tags"}.intersection(names):
+            for name in {"items", "item_tags", "item_attributes"}.intersection(names):
                 found[name] = self._digest_by_item(name, span)
             if INTERACTIONS.name in found:
                 found[INTERACTIONS.name] = self.events.digest(span)

@@ -22,7 +22,8 @@ def recipes(asset: Asset, build: Build) -> dict[date, str]:
     if asset.triggers:
         return {day: fingerprint(own) for day, own in asset.triggers(build).items()}
     if asset.grain:
-        spans = {period.first: period for period in build.events.periods(asset.grain)}
+        periods = build.events.periods(asset.grain) if asset.applies(build) else []
+        spans = {period.first: period for period in periods}
     else:
         spans = {UNDATED_DAY: asset.covers(build)}
     read = tables_read(asset, build)

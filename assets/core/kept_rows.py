@@ -10,6 +10,7 @@ from earspan.store.spans import EVERYTHING
 # By table: the inputs that it holds, and what makes a row the same as one in another file.
 LOADED = {
     "items": (("items",), "item_id"),
+    "source_attributes": (("items", "artists"), "level, name, attribute"),
     "source_tags": (("item_tags", "artist_tags"), "item_id, tag_key"),
     "item_vectors": (("item_vectors",), "item_id"),
     "playlists": (("playlists",), "playlist_id"),
@@ -42,16 +43,15 @@ def set_aside(asset: Asset, build: Build) -> None:
 def carry_over(asset: Asset, build: Build) -> bool:
     """Call it after the asset has written. Returns whether it added rows."""
     db, staging, choice = build.db, build.staging, build.project.settings.refresh.missing_files
-    kept = {}
+    kept: list[str] = []
     for name, gone in missing(asset, build).items() if choice != "drop" else ():
         lacking = f"FROM earlier_{name} ANTI JOIN {name} USING ({LOADED[name][1]})"
         if rows := scalar(db, f"INSERT INTO {name} BY NAME {lacking}"):
             if choice == "stop":
                 raise rows_at_stake(gone, rows, name)
-            kept[name] = gone
-    for name in LOADED.keys() & asset.names:
-        inputs = LOADED[name][0]
-        note_loaded(db, inputs, staging.parts(inputs), staging.reading_key(), kept.get(name, ()))
+            kept += gone
+    if inputs := {own for name in LOADED.keys() & asset.names for own in LOADED[name][0]}:
+        note_loaded(db, inputs, staging.parts(inputs), staging.reading_key(), kept)
     if asset.grain == "day":
         _note_events(build)
     return bool(kept)

@@ -13,8 +13,7 @@ from earspan.measures.exposure import History, cells, long_tail
 from earspan.sql import files
 from earspan.sql.diversity.exposure import EXPOSURE
 from earspan.store.shards import Shard
-
-MICROSECONDS_PER_DAY = 86_400_000_000
+from earspan.store.spans import MICROSECONDS_PER_DAY
 
 
 @asset(

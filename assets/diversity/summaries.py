@@ -87,7 +87,7 @@ def _saturation(users: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 @asset(
     figures.BREADTH_DISTRIBUTION,
-    reads=("user_diversity", *segments.READS),
+    reads=("user_diversity", "user_attributes"),
     settings=segments.SETTINGS,
 )
 def breadth_distribution(build: Build) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from earspan.assets.core.asset import GRAPH, LISTENING, Asset
+from earspan.assets.core.asset import GRAPH, LISTENING, Asset, asset
 from earspan.assets.core.build import Build
 from earspan.measures.arrays import Floats, Integers
 from earspan.measures.collective import partition
@@ -23,7 +23,14 @@ from earspan.measures.ranks import diversity_percentile
 from earspan.measures.slices import CHANNELS
 from earspan.measures.space import Space
 from earspan.measures.walk import TagWalk
-from earspan.sql.diversity.tables import BY_CHANNEL, BY_MONTH, BY_YEAR, OVERALL, Slicing
+from earspan.sql.diversity.tables import (
+    BY_CHANNEL,
+    BY_MONTH,
+    BY_YEAR,
+    OVERALL,
+    USER_WEEK_DIVERSITY,
+    Slicing,
+)
 from earspan.store.cache import Cached
 from earspan.store.database import literal
 from earspan.store.listening import Listening, item_totals, map_each
@@ -147,6 +154,19 @@ def _write_periods(slicing: Slicing, build: Build) -> None:
     for place, found in enumerate(measure(build, slices)):
         began = slices[place].span.first
         _append(build, slicing, found, year=began.year, month=str(began))
+
+
+@asset(
+    USER_WEEK_DIVERSITY,
+    reads=GRAPH,
+    settings=(*SETTINGS, "diversity.weeks"),
+    applies=lambda build: build.events.wants_weeks(build.settings.diversity.weeks),
+)
+def user_week_diversity(build: Build) -> None:
+    slices = build.listenings()
+    for place, found in enumerate(measure(build, slices)):
+        users = build.events.named(found.users)
+        build.append(USER_WEEK_DIVERSITY, users.assign(week=str(slices[place].span.first)))
 
 
 def _write_channels(build: Build) -> None:

@@ -1,6 +1,7 @@
 """The experiments of the assignments file, and their effects."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import combinations
 from typing import Any
 
@@ -13,9 +14,12 @@ from earspan.assets.experiments import users as experiment_users
 from earspan.assets.ingest import AFTER_THE_LEDGER
 from earspan.errors import EarspanError
 from earspan.measures import experiments
+from earspan.measures.breadth import Measure
 from earspan.sql import files
 from earspan.sql.experiments.tables import (
     ASSIGNMENTS,
+    EXPERIMENT_CHANNEL_EFFECTS,
+    EXPERIMENT_COLLECTIVE,
     EXPERIMENT_EFFECTS,
     EXPERIMENT_SEGMENT_GAPS,
     EXPERIMENT_USERS,
@@ -24,7 +28,12 @@ from earspan.sql.experiments.tables import (
 )
 from earspan.store.database import records, set_variables
 
-RESULTS = (EXPERIMENT_EFFECTS, EXPERIMENT_SEGMENT_GAPS, EXPERIMENT_USERS, EXPERIMENTS)
+RESULTS = (
+    *(EXPERIMENT_EFFECTS, EXPERIMENT_SEGMENT_GAPS, EXPERIMENT_USERS, EXPERIMENTS),
+    *(EXPERIMENT_CHANNEL_EFFECTS, EXPERIMENT_COLLECTIVE),
+)
+# The treatment and the control.
+Pair = tuple[str, str]
 
 
 @asset(
@@ -52,14 +61,50 @@ def experiment_effects(build: Build) -> None:
     # Experiments that begin on one day share their space and segments.
     for day in sorted({overview["first_day"] for overview in overviews}):
         measures, no_segments = experiment_users.early_measures(build, day)
-        before = experiment_users.before(build, measures, day)
+        before = cache(partial(experiment_users.before, build, measures, day))
         for overview in (found for found in overviews if found["first_day"] == day):
-            users = experiment_users.during(build, measures, overview["experiment"]).join(before)
+            name = overview["experiment"]
+            users = experiment_users.during(build, measures, name, None).join(before(None))
             build.append(EXPERIMENT_USERS, users.reset_index())
-            _analyse(build, overview | {"no_segments": no_segments}, users)
+            if not (pairs := _analyse(build, overview | {"no_segments": no_segments}, users)):
+                continue
+            _write_collective(build, measures[1], name, users, pairs)
+            for channel in _channels(build):
+                own = experiment_users.during(build, measures, name, channel).join(before(channel))
+                for pair in pairs if own["events"].any() else ():
+                    found = _effects(build, name, own.assign(segment=users["segment"]), pair)
+                    build.append(EXPERIMENT_CHANNEL_EFFECTS, found.assign(channel=channel))
 
 
-def _analyse(build: Build, overview: dict[str, Any], users: pd.DataFrame) -> None:
+def _channels(build: Build) -> list[str]:
+    """None if one is all the listening."""
+    present = {*build.events.contexts["channel"]}
+    return sorted(present - {"unknown"}) if len(present) > 1 else []
+
+
+def _labels(experiment: str, pair: Pair) -> dict[str, str]:
+    return {"experiment": experiment, "treatment": pair[0], "control": pair[1]}
+
+
+def _effects(build: Build, experiment: str, users: pd.DataFrame, pair: Pair) -> pd.DataFrame:
+    treatment, control = (users[users["arm"] == arm] for arm in pair)
+    found = experiments.effects(treatment, control, build.settings.comparisons.min_group_size)
+    return pd.DataFrame(found).assign(**_labels(experiment, pair))
+
+
+def _write_collective(
+    build: Build, tags: Measure, experiment: str, users: pd.DataFrame, pairs: list[Pair]
+) -> None:
+    number = {arm: place for place, arm in enumerate(sorted({*users["arm"]}))}
+    crowds = experiment_users.together(build, tags, experiment, users["arm"].map(number))
+    fewest = build.settings.comparisons.min_group_size
+    for pair in pairs:
+        found = pd.DataFrame(crowds.compared(number[pair[0]], number[pair[1]], fewest))
+        build.append(EXPERIMENT_COLLECTIVE, found.assign(**_labels(experiment, pair)))
+
+
+def _analyse(build: Build, overview: dict[str, Any], users: pd.DataFrame) -> list[Pair]:
+    """Returns the arms that can be compared."""
     name, settings = overview["experiment"], build.settings.experiments
     listed = records(build.db, "SELECT DISTINCT arm FROM windows WHERE experiment = ?", name)
     order = experiments.in_order((row["arm"] for row in listed), settings.arm_order)
@@ -72,8 +117,10 @@ def _analyse(build: Build, overview: dict[str, Any], users: pd.DataFrame) -> Non
         )
     chance = experiments.sample_ratio_p(sizes, intended)
     caveats = list(_caveats(overview, sizes, intended))
+    pairs: list[Pair] = []
     if users["events"].any():
-        caveats += _compare_arms(build, name, arms, intended)
+        pairs, withheld = _comparable(arms, intended, build.settings.comparisons.min_group_size)
+        caveats += withheld
     else:
         caveats.append(
             "No assigned user has an event in it. Check its dates, and that the events use the "
@@ -86,6 +133,11 @@ def _analyse(build: Build, overview: dict[str, Any], users: pd.DataFrame) -> Non
         "caveat": " ".join(dict.fromkeys(caveats)) or None,
     }
     build.append(EXPERIMENTS, pd.DataFrame([row]))
+    for pair in pairs:
+        build.append(EXPERIMENT_EFFECTS, found := _effects(build, name, users, pair))
+        gaps = pd.DataFrame(experiments.segment_gaps(found))
+        build.append(EXPERIMENT_SEGMENT_GAPS, gaps.assign(**_labels(name, pair)))
+    return pairs
 
 
 def _caveats(
@@ -102,11 +154,11 @@ def _caveats(
         yield f"The log has events on only {overview['days_logged']} of its {days} days."
 
 
-def _compare_arms(
-    build: Build, experiment: str, arms: dict[str, pd.DataFrame], intended: dict[str, float]
-) -> list[str]:
-    """Write every pair's effects. Returns why some are withheld."""
-    min_users, withheld = build.settings.comparisons.min_group_size, []
+def _comparable(
+    arms: dict[str, pd.DataFrame], intended: dict[str, float], min_users: int
+) -> tuple[list[Pair], list[str]]:
+    """The pairs of arms that are, and why the others are not."""
+    pairs, withheld = [], []
     for control, treatment in combinations(arms, 2):
         if small := [arm for arm in (control, treatment) if len(arms[arm]) < min_users]:
             withheld += [
@@ -128,12 +180,8 @@ def _compare_arms(
                 "different times. Assign both arms over the same days."
             )
         else:
-            pair = {"experiment": experiment, "treatment": treatment, "control": control}
-            found = pd.DataFrame(experiments.effects(arms[treatment], arms[control], min_users))
-            gaps = pd.DataFrame(experiments.segment_gaps(found))
-            build.append(EXPERIMENT_EFFECTS, found.assign(**pair))
-            build.append(EXPERIMENT_SEGMENT_GAPS, gaps.assign(**pair))
-    return withheld
+            pairs.append((treatment, control))
+    return pairs, withheld
 
 
 def _size(arm: pd.DataFrame) -> str:

@@ -21,12 +21,16 @@ _TABLES = (OUTCOME_EFFECTS, SEGMENT_OUTCOME_EFFECTS, OUTCOME_RATES)
 
 
 @asset(
-    *_TABLES, reads=("user_outcomes", *segments.READS), settings=(*segments.SETTINGS, "outcomes")
+    *_TABLES,
+    reads=("user_outcomes", "outcome_window", *segments.READS),
+    settings=(*segments.SETTINGS, "outcomes"),
 )
 def outcome_effects(build: Build) -> None:
     if not scalar(build.db, "SELECT count(*) FROM user_outcomes"):
         return
-    cuts, attributes = segments.Segments(build), _chosen_attributes(build)
+    earlier = "chosen_until <= (SELECT lookback_start::TIMESTAMPTZ FROM outcome_window)"
+    cuts = segments.Segments(build, by_mix=True, usable_mix=earlier)
+    attributes = _chosen_attributes(build)
     min_users = build.settings.comparisons.min_group_size
     groups = build.settings.outcomes.rate_groups
     cohorts = build.db.execute(

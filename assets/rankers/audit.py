@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from earspan.assets import tags
+from earspan.assets import attributes, tags
 from earspan.assets.core.asset import asset
 from earspan.assets.core.build import Build
 from earspan.assets.ingest import from_files
@@ -18,6 +18,7 @@ from earspan.measures.rankers import audit
 from earspan.measures.rankers.audit import Sequences
 from earspan.measures.space import Space
 from earspan.sql import files
+from earspan.sql.attributes.tables import RANKER_ATTRIBUTE_EXPOSURE
 from earspan.sql.rankers.audit_tables import RANKER_AUDIT, RECOMMENDATIONS, USER_RANKER_AUDIT
 from earspan.store import catalogue
 from earspan.store.database import arrays
@@ -98,18 +99,27 @@ class _Auditor:
             row |= {side + name: value for name, value in found.items()}
         return row
 
+    def times_shown(self, rankers: pd.DataFrame) -> pd.DataFrame:
+        counts = (
+            pd.DataFrame({"plays": shown}).assign(ranker_index=ranker, side=side).query("plays > 0")
+            for ranker, sides in self._shown.items()
+            for side, shown in zip(_COUNTED, sides, strict=True)
+        )
+        return pd.concat(counts).reset_index(names="item_index").merge(rankers)
+
 
 recommendations = from_files(RECOMMENDATIONS, "rankers/recommendations", "recommendations")
 
 
 @asset(
-    *(RANKER_AUDIT, USER_RANKER_AUDIT),
+    *(RANKER_AUDIT, USER_RANKER_AUDIT, RANKER_ATTRIBUTE_EXPOSURE),
     reads=(
         "interactions",
         *tags.SOURCES,
         "tag_vocabulary",
         "item_embeddings",
         "items",
+        "item_attributes",
         "recommendations",
     ),
     settings=("seed", "tags.weighting", "rankers", "diversity.head_share"),
@@ -133,3 +143,11 @@ def ranker_audit(build: Build) -> None:
         for index, origin, name in rankers.itertuples(index=False)
     ]
     build.append(RANKER_AUDIT, pd.DataFrame(rows))
+    if attributes.has_attributes(build):
+        db.register("times_shown", auditor.times_shown(rankers))
+        shares = attributes.shares_of(
+            "SELECT {'origin': origin, 'ranker': ranker, 'side': side} AS slice, item_id, "
+            "times_shown.plays FROM times_shown JOIN item_index USING (item_index)"
+        )
+        build.append(RANKER_ATTRIBUTE_EXPOSURE, files.query("attributes/of_rankers", shares=shares))
+        db.unregister("times_shown")

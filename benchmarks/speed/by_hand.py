@@ -74,7 +74,8 @@ SQL = {
 } | {
     "nearest_items('song00000')": """SELECT item_id FROM item_embeddings
         ORDER BY list_cosine_similarity(
-            vector, (SELECT vector FROM item_embeddings WHERE item_id = 'song00000')) DESC LIMIT 10""",
+            vector, (SELECT vector FROM item_embeddings WHERE item_id = 'song00000')) DESC
+        LIMIT 10""",
     "explain_user('user00003')": """SELECT tag_key, sum(plays * weight) FROM interactions
         JOIN item_tags USING (item_id) WHERE user_id = 'user00003' GROUP BY 1 ORDER BY 2 DESC""",
 }

@@ -43,7 +43,8 @@ class World:
     simulate: Callable[[np.random.Generator], Simulated]
     # The module of earspan.answers. Only the tables that it reads are built, and `also_builds`.
     subject: ModuleType
-    # For each question: higher or lower where that is planted, None where there is no effect.
+    # For each question, or `QUESTION, SUBJECT`: higher or lower where that is planted, and None
+    # where there is no effect.
     planted: Mapping[str, str | None]
     probes: Sequence[Probe] = ()
     also_builds: Sequence[str] = ()
@@ -74,7 +75,12 @@ def run(world: World, seed: int) -> Trial:
                 for probe in world.probes
                 for row in db.execute(probe.query).fetchall()
             ]
-            asked = [a for a in world.subject.answers(db) if a.question in world.planted]
+            asked = [
+                answer._replace(question=name)
+                for answer in world.subject.answers(db)
+                for name in (answer.question, f"{answer.question}, {answer.subject}")
+                if name in world.planted
+            ]
             return Trial(asked, intervals)
 
 

@@ -16,9 +16,14 @@ from earspan.answers.verdict import (
 )
 from earspan.store.database import Connection, records, scalar
 
-READS = ("dataset", "experiments", "experiment_effects")
+READS = (
+    *("dataset", "experiments", "experiment_effects"),
+    *("experiment_channel_effects", "experiment_collective"),
+)
 MEASURES = {"tag_diversity": "herfindahl", "diversity": "gs_score"}
 UNITS = {"tag_diversity": "the effective number of tags", "diversity": "breadth"}
+# Artists speak for an arm as a whole if they cover so much of it. Otherwise items do.
+NEARLY_ALL = 0.9
 TOO_FEW_DAYS = "too few users of an arm have scorable streams on two days of the experiment"
 
 
@@ -43,23 +48,38 @@ def answers(db: Connection) -> Iterator[Answer]:
                 "treatment": treatment,
                 "control": control,
             }
-            rows = records(
-                db,
-                "FROM experiment_effects WHERE segment = 'all' "
-                "AND (experiment, treatment, control) = (?, ?, ?)",
-                *pair.values(),
-            )
-            by_metric = {row["metric"]: row for row in rows}
-            # A pair with no effects at all has its reason among the caveats.
-            missing = [Evidence(doubt=TOO_FEW_DAYS if rows else experiment["caveat"].rstrip("."))]
             subject = "{experiment}: {treatment} over {control}".format(**pair)
-            streams = [_streams(by_metric["streams"])] if rows else missing
-            yield _question("experiment_streams", "streams", pair).answer(streams, subject)
-            if scorable:
-                measured = (by_metric[metric] for metric in MEASURES if metric in by_metric)
-                found = [_breadth(row) for row in measured]
-                question = _question("experiment_breadth", "the breadth of listening", pair)
-                yield question.answer(found or missing, subject)
+            for name, what, found in _asked(db, pair, experiment["caveat"], scorable):
+                yield _question(f"experiment_{name}", what, pair).answer(found, subject)
+
+
+def _asked(
+    db: Connection, pair: dict[str, str], caveat: str, scorable: bool
+) -> Iterator[tuple[str, str, list[Evidence]]]:
+    def rows(source: str, key: str) -> dict[str, dict[str, Any]]:
+        query = f"FROM ({source}) WHERE (experiment, treatment, control) = (?, ?, ?)"
+        return {row[key]: row for row in records(db, query, *pair.values())}
+
+    whole = rows("FROM experiment_effects WHERE segment = 'all'", "metric")
+    organic = rows(
+        "FROM experiment_channel_effects WHERE segment = 'all' AND channel = 'organic'", "metric"
+    )
+    # A pair with no effects at all has its reason among the caveats.
+    missing = [Evidence(doubt=TOO_FEW_DAYS if whole else caveat.rstrip("."))]
+    for kind, by_metric in {"": whole, "organic ": organic}.items():
+        if kind and not by_metric:
+            continue
+        name = kind.replace(" ", "_")
+        streams = [_streams(by_metric["streams"])] if by_metric else missing
+        yield f"{name}streams", f"{kind}streams", streams
+        if scorable:
+            found = [_breadth(by_metric[metric]) for metric in MEASURES if metric in by_metric]
+            yield f"{name}breadth", f"the breadth of {kind}listening", found or missing
+    levels = rows(f"FROM experiment_collective WHERE COLUMNS('coverage') >= {NEARLY_ALL}", "level")
+    if row := levels.get("artist") or levels.get("item"):
+        what = f"the effective number of {row['level']}s that all its users hear changes"
+        found = [_evidence(row, "herfindahl", what, None)]
+        yield "collective", "the breadth of all listening together", found
 
 
 def _evidence(row: dict[str, Any], measure: str | None, what: str, doubt: str | None) -> Evidence:

@@ -10,7 +10,7 @@ from earspan.answers.verdict import (
     Evidence,
     Question,
     estimate_in,
-    interval,
+    in_points,
     poorly_covered,
 )
 from earspan.measures.comparisons import Z_95, Estimate
@@ -63,11 +63,10 @@ def _question(outcome: str) -> Question:
 
 def _evidence(row: Row, cohort: Row) -> Evidence:
     effect = estimate_in(row, "effect")
-    points = Estimate(*(100 * value for value in effect))
     size = f"{row['users']:,} of {cohort['at_risk']:,} at risk"
     finding = (
-        f"{BY[row['measure']]}, broad minus narrow is {points.value:+.1f} points "
-        f"{interval(points, '+.1f', size)}, {_base_rate(row, cohort)}"
+        f"{BY[row['measure']]}, broad minus narrow is {in_points(effect, size)}, "
+        f"{_base_rate(row, cohort)}"
     )
     doubt = poorly_covered(row["measure"], [row["coverage"]])
     return Evidence(row["measure"], row["users"], effect, finding, doubt)

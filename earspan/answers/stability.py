@@ -1,4 +1,4 @@
-"""Is breadth less stable from one year to the next than noise explains?"""
+"""Is breadth less stable from one period to the next than noise explains?"""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -13,47 +13,55 @@ from earspan.answers.verdict import (
     poorly_covered,
     too_few,
 )
-from earspan.store.database import Connection, records, scalar
+from earspan.store.database import Connection, one_row, records, scalar
+from earspan.store.spans import Span, longest_grain
 
-READS = ("periods", "stability", "stability_details")
+READS = ("dataset", "stability", "stability_details")
 
 REPLIES = {
     "lower": "{}, people's breadth changed: it is less stable than noise explains.",
     "no_clear_difference": "{}, people's breadth is not clearly less stable than noise explains.",
     "cannot_tell": "{}, these data cannot tell whether people's breadth changed.",
 }
-HAS_A_PAIR = """SELECT count(*) > 0 FROM periods AS earlier JOIN periods AS later USING (grain)
-    WHERE grain = 'year' AND year(later.first_day) = year(earlier.first_day) + 1"""
-REPORTED = """SELECT * FROM stability LEFT JOIN (
-        SELECT measure, year(first_day) AS year, coverage, COLUMNS('^(reliability|gap)')
-        FROM stability_details WHERE attribute = 'all' AND grain = 'year'
-    ) USING (measure, year)
-    WHERE reported AND measure <> 'diversity_percentile' ORDER BY measure"""
+REPORTED = """FROM stability_details
+    WHERE reported AND attribute = 'all' AND measure <> 'diversity_percentile' ORDER BY measure"""
 NO_USERS = (
     "too few users of differing breadth have enough streams with tags or vectors in two "
-    "consecutive years"
+    "consecutive {}s"
 )
+NAMED = {"year": "{:%Y}", "month": "{:%B %Y}", "week": "the week of {:%Y-%m-%d}"}
 
 
 def answers(db: Connection) -> Iterator[Answer]:
-    if not scalar(db, HAS_A_PAIR):
+    first, last = one_row(db, "SELECT first_day, coalesce(complete_until, last_day) FROM dataset")
+    if not first or not (grain := longest_grain(first, last)):
         return
-    fewest = scalar(db, "SELECT getvariable('comparisons_min_group_size')")
     rows = records(db, REPORTED)
-    when = _when(rows[0]) if rows else "From year to year"
-    replies = {verdict: reply.format(when) for verdict, reply in REPLIES.items()}
-    found = [_evidence(row, fewest) for row in rows] or [Evidence(None, 0, doubt=NO_USERS)]
-    yield Question("taste_change", 0, replies).answer(found)
+    replies = {
+        verdict: reply.format(f"From {when(rows[0]) if rows else f'{grain} to {grain}'}")
+        for verdict, reply in REPLIES.items()
+    }
+    yield Question("taste_change", 0, replies).answer([*map(_evidence, rows)] or [_lack(db, grain)])
 
 
-def _when(row: Mapping[str, Any]) -> str:
-    note = "" if row["complete"] else " (a year is incomplete)"
-    return f"From {row['year']} to {row['year'] + 1}{note}"
+def when(row: Mapping[str, Any]) -> str:
+    """A pair of consecutive periods, to follow the word from."""
+    grain, began = row["grain"], row["first_day"]
+    later = "the next" if grain == "week" else NAMED[grain].format(Span.of(grain, began).end)
+    note = "" if row["complete"] else f" (a {grain} is incomplete)"
+    return f"{NAMED[grain].format(began)} to {later}{note}"
 
 
-def _evidence(row: Mapping[str, Any], fewest: int) -> Evidence:
+def _lack(db: Connection, grain: str) -> Evidence:
+    users = scalar(db, "SELECT coalesce(max(users), 0) FROM stability WHERE reported")
+    fewest = scalar(db, "SELECT getvariable('comparisons_min_group_size')")
+    doubt = too_few(users, fewest) if users and grain == "year" else None
+    return Evidence(None, users if doubt else 0, doubt=doubt or NO_USERS.format(grain))
+
+
+def _evidence(row: Mapping[str, Any]) -> Evidence:
     measure, users = row["measure"], row["users"]
-    if doubt := too_few(users, fewest) or _doubt(row):
+    if doubt := _doubt(row):
         return Evidence(measure, users, doubt=doubt)
     gap = estimate_in(row, "gap")
     finding = (
@@ -65,14 +73,14 @@ def _evidence(row: Mapping[str, Any], fewest: int) -> Evidence:
 
 
 def _doubt(row: Mapping[str, Any]) -> str | None:
-    measure = row["measure"]
+    measure, grain = row["measure"], row["grain"]
     if doubt := poorly_covered(measure, [row["coverage"]]):
         return doubt
     if row["gap_low"] is None:
         return (
             f"{BY[measure]} the {row['reliability_users']:,} of {row['users']:,} users with four "
-            "listening days in both years are too few, or too alike, to tell change from noise"
+            f"listening days in both {grain}s are too few, or too alike, to tell change from noise"
         )
     if row["gap_low"] > 0:  # nothing is more stable than no change
-        return f"{BY[measure]} users moved opposite ways in the two halves of the year"
+        return f"{BY[measure]} users moved opposite ways in the two halves of the {grain}"
     return None

@@ -48,6 +48,8 @@ class Question:
     no_effect: float
     # The opening sentence for each verdict.
     replies: Mapping[str, str]
+    # How many subjects are asked at once, each of which is a chance of a false alarm.
+    subjects: int = 1
 
     def answer(self, found: Sequence[Evidence], subject: str | None = None) -> Answer:
         """The row shows the estimate that is furthest from no effect, for its interval."""
@@ -67,18 +69,18 @@ class Question:
         margin = value - low if value > self.no_effect else high - value
         return Z_95 * (value - self.no_effect) / max(margin, 1e-300)
 
-    @staticmethod
-    def _verdict(strengths: list[float]) -> str:
+    def _verdict(self, strengths: list[float]) -> str:
         if not strengths:
             return "cannot_tell"
         least, most = min(strengths), max(strengths)
-        if least < -Z_95 and most > Z_95:
+        clear = norm.isf(0.025 / self.subjects)
+        if least < -clear and most > clear:
             return "mixed"
         # Each measure is one more chance of a false alarm, so one alone must be clearer.
-        alone = norm.isf(0.025 / len(strengths))
-        if least > Z_95 or most > alone:
+        alone = norm.isf(0.025 / len(strengths) / self.subjects)
+        if least > clear or most > alone:
             return "higher"
-        return "lower" if most < -Z_95 or least < -alone else "no_clear_difference"
+        return "lower" if most < -clear or least < -alone else "no_clear_difference"
 
 
 def _doubt(evidence: Evidence) -> str | None:
@@ -97,6 +99,12 @@ def interval(estimate: Estimate, style: str, size: int | str) -> str:
     """What stands in brackets after a number."""
     users = size if isinstance(size, str) else f"{size:,}"
     return f"(95% interval {estimate.low:{style}} to {estimate.high:{style}}; n = {users})"
+
+
+def in_points(gap: Estimate, size: int | str) -> str:
+    """A difference of two shares, with its interval."""
+    points = Estimate(*(100 * value for value in gap))
+    return f"{points.value:+.1f} points {interval(points, '+.1f', size)}"
 
 
 def too_few(users: int, fewest: int) -> str | None:

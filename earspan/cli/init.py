@@ -53,7 +53,8 @@ def init(
     context: Annotated[Paths, _role("NAME=PATH: events that all have this context.")] = None,
     tags: Annotated[Paths, _role("Items and their tags.")] = None,
     artist_tags: Annotated[Paths, _role("Artists and their tags.")] = None,
-    items: Annotated[Paths, _role("Titles and artists.")] = None,
+    items: Annotated[Paths, _role("Items' titles, artists and any attributes.")] = None,
+    artists: Annotated[Paths, _role("Artists and any attributes, such as country.")] = None,
     playlists: Annotated[Paths, _role("Playlists to train vectors on.")] = None,
     vectors: Annotated[Paths, _role("Item vectors, in place of training.")] = None,
     users: Annotated[Paths, _role("Users and their attributes.")] = None,
@@ -68,7 +69,7 @@ def init(
         **{"events": events, "item_tags": tags, "artist_tags": artist_tags, "items": items},
         **{"playlists": playlists, "item_vectors": vectors, "users": users},
         **{"subscriptions": subscriptions, "assignments": assignments},
-        "recommendations": recommendations,
+        **{"artists": artists, "recommendations": recommendations},
     }
     roles = [_source(path, name) for name, given in by_input.items() for path in given or ()]
     for name, _, path in (given.partition("=") for given in context or ()):

@@ -48,26 +48,29 @@ class Matched:
     def gamma_ratio(self) -> Estimate:
         if not self.crowds[0].size:
             return UNDEFINED
-        reference, compared = _across_users(*self.crowds[:2]), _across_users(*self.crowds[2:])
+        reference, compared = across_users(*self.crowds[:2]), across_users(*self.crowds[2:])
         users, *concentrations = reference.against(compared)
         return jackknife(ratio(concentrations[0], concentrations[1]), users[:-1] < users[-1])
 
 
-def _across_users(on_tags: Crowd, on_items: Crowd) -> Likeness:
-    """By group left out. Each month weighs its users less one."""
+def between_users(crowd: Crowd) -> Floats:
+    """The chance that streams of two users meet, by group left out.
 
-    def mean(crowd: Crowd) -> Floats:
-        users, with_themselves, *_ = crowd.terms()
-        monthly = ratio(np.maximum(crowd.products()[0] - with_themselves, 0), users, 0) * (
-            users > 1
-        )
-        return ratio(monthly.sum(axis=0), np.maximum(users - 1, 0).sum(axis=0))
+    Each month weighs its users less one.
+    """
+    users, with_themselves, *_ = crowd.terms()
+    monthly = ratio(np.maximum(crowd.products()[0] - with_themselves, 0), users, 0) * (users > 1)
+    return ratio(monthly.sum(axis=0), np.maximum(users - 1, 0).sum(axis=0))
 
+
+def across_users(on_tags: Crowd, on_items: Crowd) -> Likeness:
+    """By group left out."""
     users, _, squares = on_tags.terms().sum(axis=1)
-    return Likeness(users, mean(on_tags), mean(on_items)[-1], ratio(squares, users))
+    repeats = between_users(on_items)[-1]
+    return Likeness(users, between_users(on_tags), repeats, ratio(squares, users))
 
 
-class _Months:
+class Months:
     """Some of the streams, in each user's month."""
 
     def __init__(self, months: Periods, rows: NDArray[np.bool_], tags: Measure) -> None:
@@ -102,13 +105,13 @@ def matched_slices(
 
 def _channels(log: Log, tags: Measure) -> tuple[Crowd, ...]:
     months = Periods(log, "month", with_undated=True)
-    first, second = (_Months(months, log.channel == own, tags) for own in (ORGANIC, PROGRAMMED))
+    first, second = (Months(months, log.channel == own, tags) for own in (ORGANIC, PROGRAMMED))
     both = np.minimum(first.likeness.weight, second.likeness.weight) > 0
     return first.crowds(both) + second.crowds(both)
 
 
 def _periods(months: Periods, tags: Measure, min_streams: int) -> Iterator[tuple[Slice, Matched]]:
-    own = _Months(months, months.log.plays > 0, tags)
+    own = Months(months, months.log.plays > 0, tags)
     weight, *terms = own.likeness
     plays = np.bincount(months.unit_of_row, months.log.plays)
     for grain, length in MONTHS_IN.items():

@@ -87,8 +87,11 @@ def share_of(successes: Floats, design_effect: float = 1) -> Estimate:
 
     `design_effect` is the mean's variance over what independent draws would give.
     """
-    share = float(successes.mean())
-    pull = design_effect * Z_95**2 / len(successes)
+    return wilson(float(successes.mean()), len(successes), design_effect)
+
+
+def wilson(share: float, size: float, design_effect: float = 1) -> Estimate:
+    pull = design_effect * Z_95**2 / size
     centre = (share + pull / 2) / (1 + pull)
     margin = float(np.sqrt(pull * share * (1 - share) + pull**2 / 4)) / (1 + pull)
     return Estimate(share, max(0, min(share, centre - margin)), min(1, max(share, centre + margin)))

@@ -60,6 +60,12 @@ def cells(
     return dict(zip((*CELL, *COUNTS), (*labels, *sums), strict=True))
 
 
+def first_plays(heard: History, items: int, span: int) -> NDArray[np.bool_]:
+    """For each row: whether it is settled, and whether it is then the user's first of its item."""
+    settled, new_item, *_ = _judge(heard, np.full(len(heard.user), -1), items, 0, span)
+    return np.array([settled, settled & new_item])
+
+
 @compiled
 def _judge(
     heard: History, artist: Integers, items: int, artists: int, span: int

@@ -74,13 +74,12 @@ def halved(earlier: Scores, later: Scores) -> Integers:
 
 
 class Halves:
-    def __init__(self, periods: Periods, lag: int) -> None:
-        """Only units with enough days are halved, and only if so has one `lag` periods away."""
+    def __init__(self, periods: Periods) -> None:
+        """Only units with enough days are halved."""
         self._periods, unit = periods, periods.unit_of_row
         day_starts = run_starts(unit, periods.log.listening_days())
         self._days = np.bincount(unit[day_starts[:-1]], minlength=len(periods))
-        ample = np.flatnonzero(self._days >= QUARTERS)
-        self._units = ample[np.union1d(*_apart(periods.user[ample], periods.period[ample], lag))]
+        self._units = np.flatnonzero(self._days >= QUARTERS)
         place = np.full(len(periods), -1)
         place[self._units] = np.arange(len(self._units))
         self._rows = np.flatnonzero(place[unit] >= 0)

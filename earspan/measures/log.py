@@ -10,9 +10,11 @@ from earspan.measures.arrays import Integers, run_starts
 
 # The session, day and month of a stream with no time.
 UNDATED = -1
-Grain: TypeAlias = Literal["all", "year", "month"]
+Grain: TypeAlias = Literal["all", "year", "month", "week"]
 PERIODS_PER_YEAR: dict[Grain, int] = {"year": 1, "month": 12}
-# More than there are months, so that a user and a period make one number.
+# The weekday on which 1970 began. Weeks begin on Monday.
+THURSDAY = 3
+# More than there are weeks, so that a user and a period make one number.
 PERIODS_PER_USER = 2**20
 
 
@@ -78,7 +80,10 @@ class Periods:
         else:
             dated = log.month != UNDATED
             self.log = log if with_undated or dated.all() else log.rows(dated)
-            period = self.log.month * PERIODS_PER_YEAR[grain] // 12
+            if grain == "week":
+                period = (self.log.day + THURSDAY) // 7
+            else:
+                period = self.log.month * PERIODS_PER_YEAR[grain] // 12
         starts = run_starts(self.log.user, period)
         # Where clocks go back at midnight, a month can return after the next has begun.
         keys = self.log.user[starts[:-1]] * PERIODS_PER_USER + period[starts[:-1]]

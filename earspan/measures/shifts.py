@@ -1,7 +1,7 @@
 """Where the listening of users who broaden moves, against that of users who narrow.
 
 A user who happens to play more radio also happens to look narrower. So the groups are chosen on
-one half of each year's days and their shares are measured on the other, both ways round.
+one half of each period's days and their shares are measured on the other, both ways round.
 """
 
 from collections.abc import Iterator, Sequence
@@ -21,11 +21,13 @@ GROUPS = 4
 FEWEST_LISTENERS = 5
 
 
-def sources(contexts: pd.DataFrame) -> dict[tuple[str, str], NDArray[np.bool_]]:
-    """Which contexts each channel and each named context is made of, by level and name."""
+def sources(
+    contexts: pd.DataFrame, levels: Sequence[str] = ("channel", "context")
+) -> dict[tuple[str, str], NDArray[np.bool_]]:
+    """Which contexts each channel, kind or named context is made of, by level and name."""
     return {
         (level, name): contexts[column].isin([name]).to_numpy()
-        for level, column in (("channel", "channel"), ("context", "name"))
+        for level, column in ((own, own.replace("context", "name")) for own in levels)
         for name in sorted(contexts[column].dropna().unique())
     }
 

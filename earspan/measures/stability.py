@@ -5,6 +5,8 @@ and the share of the score's ranks that true breadth explains. Only the first de
 anything changed, and its expectation is zero if nothing did, whatever each user's activity.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from earspan.measures.arrays import ROUNDING, Floats, ratio
@@ -13,6 +15,7 @@ from earspan.measures.comparisons import (
     Z_95,
     Estimate,
     Ranks,
+    on_fishers_scale,
     rank_correlation,
     share_of,
     spearman,
@@ -41,20 +44,64 @@ def stability_summary(earlier: Scores, later: Scores, min_users: int) -> dict[st
     rho = spearman(*ranks)
     if np.isnan(rho.value):
         return None
-    users, places = len(earlier.user), halved(earlier, later)
+    users = len(earlier.user)
     coverage = min(own.scorable_streams.sum() / own.plays.sum() for own in (earlier, later))
     summary = {"users": users, "coverage": coverage, **rho.named("spearman")}
     for name, sign in EXTREMES.items():
         stay = lowest_tenth_stays(sign * earlier.breadth, sign * later.breadth, min_users)
         summary |= stay.named(name)
-    reliability = gap = UNDEFINED
+    (loss, halved_users), reliability, gap = _loss(earlier, later, min_users), UNDEFINED, UNDEFINED
+    if not np.isnan(loss[0]):
+        reliability, gap = _ceiling(rank_correlation(*ranks), loss, halved_users)
+    summary |= reliability.named("reliability") | gap.named("gap")
+    return summary | {"reliability_users": halved_users}
+
+
+def pooled_summary(
+    pairs: Iterable[tuple[Scores, Scores]], min_users: int
+) -> dict[str, float] | None:
+    """The mean over several pairs of periods, each weighted by its users. A user counts once."""
+    members, correlations, losses, halved_shares = [], [], [], []
+    for earlier, later in pairs:
+        if not np.isnan((rho := rank_correlation(earlier.breadth, later.breadth))[0]):
+            loss, halved_users = _loss(earlier, later, min_users)
+            members.append(earlier.user)
+            correlations.append(rho)
+            losses.append(loss)
+            halved_shares.append(halved_users / len(earlier.user))
+    if not members:
+        return None
+    sizes, user = (
+        np.array([*map(len, members)]),
+        np.unique(np.hstack(members), return_inverse=True)[1],
+    )
+    users = int(user.max()) + 1
+
+    def pooled(estimates: list[Influenced]) -> Influenced:
+        values, influences = (np.nan_to_num(np.hstack(own)) for own in zip(*estimates, strict=True))
+        total = sizes @ ~np.isnan([value for value, _ in estimates])
+        if 2 * total < sizes.sum():
+            return np.nan, np.zeros(users)
+        return float(sizes @ values / total), np.bincount(user, influences) * users / total
+
+    rho, loss, reliability, gap = pooled(correlations), pooled(losses), UNDEFINED, UNDEFINED
+    freedom = int((sizes - 3).sum())
+    estimate = on_fishers_scale(rho[0], rho[1].var() * sizes.sum() / users, freedom)
+    if not np.isnan(loss[0]):
+        halved_users = round(users * np.average(halved_shares, weights=sizes))
+        reliability, gap = _ceiling(rho, loss, halved_users)
+    found = estimate.named("spearman") | reliability.named("reliability") | gap.named("gap")
+    return found | {"pairs": len(members), "users": users}
+
+
+def _loss(earlier: Scores, later: Scores, min_users: int) -> tuple[Influenced, int]:
+    """`loss_to_change` among the users who can be halved, and their number."""
+    users, places = len(earlier.user), halved(earlier, later)
+    loss, influence = np.nan, np.zeros(users)
     if len(places) >= max(min_users, LEAST_HALVED * users):
         loss, of_halved = loss_to_change(earlier.rows(places), later.rows(places))
-        influence = np.zeros(users)
         influence[places] = of_halved * users / len(places)
-        reliability, gap = _ceiling(rank_correlation(*ranks), (loss, influence), len(places))
-    summary |= reliability.named("reliability") | gap.named("gap")
-    return summary | {"reliability_users": len(places)}
+    return (loss, influence), len(places)
 
 
 def lowest_tenth_stays(earlier: Floats, later: Floats, min_users: int) -> Estimate:

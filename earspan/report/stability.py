@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from earspan.report.wording import MEASURE_NAMES, Sentence, sample
 from earspan.store.database import Connection, records
 
-READS = ("answers", "stability", "context_shifts")
+READS = ("answers", "stability", "stability_details", "context_shifts")
 ANSWER = "(SELECT verdict FROM answers WHERE question = 'taste_change')"
 
 
@@ -21,7 +21,8 @@ def sentences(db: Connection) -> Iterator[Sentence]:
     # Unless breadth changed, those who seem to broaden are only the lucky.
     organic = (
         "FROM context_shifts WHERE attribute = 'all' AND level = 'channel' AND source = 'organic' "
-        f"AND {ANSWER} = 'lower' AND year IN (SELECT year FROM stability WHERE reported) "
+        f"AND {ANSWER} = 'lower' "
+        "AND first_day IN (SELECT first_day FROM stability_details WHERE reported) "
         "AND log_odds_ratio_low IS NOT NULL ORDER BY measure LIMIT 1"
     )
     for row in records(db, organic):

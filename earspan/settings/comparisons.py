@@ -24,5 +24,5 @@ class Comparisons(Section):
         20, ge=5, description="A group of fewer users is withheld from the study's summary tables."
     )
     cut_by: tuple[Annotated[str, AfterValidator(_not_all)], ...] = Field(
-        (), description="Attributes of the users file, such as country, to cut the study by."
+        (), description="What to cut the study by: listening_mix, or columns of the users file."
     )

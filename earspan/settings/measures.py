@@ -75,5 +75,23 @@ class Diversity(Section):
         0.2, gt=0, lt=1, description="The long tail is all but this share of the most played items."
     )
     repeat_days: int = Field(
-        30, ge=1, le=36_500, description="Playing an item again within so many days is a repeat."
+        30,
+        ge=1,
+        le=36_500,
+        description="Playing an item again within so many days is a repeat. For as long after a "
+        "user's first stream, nothing counts as new.",
+    )
+    adoption_days: int = Field(
+        28,
+        ge=1,
+        le=36_500,
+        description="A new song is adopted if chosen again within so many days.",
+    )
+    weeks: Literal["auto"] | bool = Field(
+        "auto", description="Measure each week too. With auto, in a log of under half a year."
+    )
+    item_attributes: Literal["auto"] | tuple[str, ...] = Field(
+        "auto",
+        description="Columns of the items and artists files to measure. With auto, those with 2 "
+        "to 300 values that are no numbers, dates, names or ids.",
     )

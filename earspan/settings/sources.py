@@ -12,6 +12,7 @@ InputName = Literal[
     "item_tags",
     "artist_tags",
     "items",
+    "artists",
     "playlists",
     "item_vectors",
     "users",

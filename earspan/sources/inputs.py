@@ -21,6 +21,8 @@ NAMES = {
     "title": "title track_name song_name track_title song_title track song name",
     "artist": "artist artist_name",
 }
+# It is no column of the file: it holds all the others, as a JSON object.
+OTHER_COLUMNS = {"attributes": ""}
 
 # A file that a reader joins into another, such as a list of tag names.
 LOOKUP = "lookup"
@@ -77,9 +79,10 @@ INPUTS = {
     "items": Input(
         "items tracks songs catalog catalogue",
         {"item_id": f"{ITEM_ID} id"},
-        NAMES | {"artist": "artist artist_name artist_id author_id"},
+        NAMES | {"artist": "artist artist_name artist_id author_id"} | OTHER_COLUMNS,
         can_be_borrowed=True,
     ),
+    "artists": Input("artists", {"artist": "artist artist_name artist_id name id"}, OTHER_COLUMNS),
     "playlists": Input(
         "playlists playlist_tracks",
         {"playlist_id": "playlist_id pid playlist", "item_id": ITEM_ID},
@@ -93,8 +96,7 @@ INPUTS = {
         numbers=("vector",),
         can_be_borrowed=True,
     ),
-    # `attributes` is no column of the file: it holds all the others, as a JSON object.
-    "users": Input("users", {"user_id": f"{USER_ID} id"}, {"attributes": ""}),
+    "users": Input("users", {"user_id": f"{USER_ID} id"}, OTHER_COLUMNS),
     "subscriptions": Input(
         "subscriptions",
         {"user_id": USER_ID, "plan": "plan tier plan_type product", "started_at": STARTED_AT},

@@ -1,7 +1,7 @@
 """The stored events as they stand: their days, users and items, and the files that shards read."""
 
 from collections.abc import Iterator, Mapping
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,7 +23,7 @@ ROWS_AT_A_TIME = 1_000_000
 STORED_ORDER = (
     "user_index, played_at NULLS FIRST, item_index, context_index, plays, ms_played NULLS FIRST"
 )
-LONG_LOG_DAYS = 366
+HALF_A_YEAR, LONG_LOG_DAYS = 183, 366
 # An open month with more of the events is the bulk of the log, and the rest are strays.
 LARGEST_OPEN_SHARE = 1 / 4
 
@@ -61,6 +61,10 @@ class Events:
     def contexts(self) -> pd.DataFrame:
         return self.db.execute("FROM earspan_store.contexts ORDER BY context_index").fetchdf()
 
+    @property
+    def has_both_channels(self) -> bool:
+        return {*CHANNELS} <= {*self.contexts["channel"]}
+
     def named(self, users: pd.DataFrame) -> pd.DataFrame:
         """A frame that is indexed by user index, with `user_id`."""
         return users.assign(user_id=self.user_ids.array.take(users.index.to_numpy(np.int64)))
@@ -71,10 +75,16 @@ class Events:
 
     def is_complete(self, period: Span) -> bool:
         """Whether the log spans all of it, and none of its months is empty."""
-        days, last_day = self.dated_days, date.fromordinal(period.end.toordinal() - 1)
-        months = [month for month in self._dated_months if period.holds(month.first)]
+        days, last_day = self.dated_days, period.end - timedelta(1)
+        weekly = (period.first + timedelta(later) for later in range(0, period.days, 7))
         is_spanned = bool(days) and days[0] <= period.first and days[-1] >= last_day
-        return is_spanned and len(months) == last_day.month - period.first.month + 1
+        return is_spanned and {*periods("month", [*weekly, last_day])} <= {*self._dated_months}
+
+    def wants_weeks(self, setting: bool | str) -> bool:
+        """By diversity.weeks."""
+        days = self.dated_days
+        is_short = bool(days) and (days[-1] - days[0]).days < HALF_A_YEAR
+        return is_short if setting == "auto" else bool(setting)
 
     @cached_property
     def complete_months(self) -> Span:

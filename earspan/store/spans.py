@@ -6,7 +6,9 @@ from typing import NamedTuple, Self
 
 # Stands for the day of undated events, wherever one is needed.
 UNDATED_DAY = date.min
-EPOCH = date(1970, 1, 1)
+EPOCH, MICROSECONDS_PER_DAY = date(1970, 1, 1), 86_400_000_000
+# That a log must hold of a period, for breadth in it to be set against that in the next.
+FEWEST_DAYS = {"year": 32, "month": 14, "week": 4}
 
 
 class Span(NamedTuple):
@@ -17,11 +19,13 @@ class Span(NamedTuple):
 
     @classmethod
     def of(cls, grain: str, day: date) -> Self:
-        """The day, month or year that holds this day. Undated events are one of their own."""
+        """The day, week, month or year that holds this day. Undated events are one of their own."""
         if day == UNDATED_DAY:
             return cls(day, EPOCH)
         if grain == "day":
             return cls(day, day + timedelta(1))
+        if grain == "week":
+            return cls(monday := day - timedelta(day.weekday()), monday + timedelta(7))
         if grain == "month":
             return cls(day.replace(day=1), (day.replace(day=28) + timedelta(4)).replace(day=1))
         return cls(date(day.year, 1, 1), date(day.year + 1, 1, 1))
@@ -34,6 +38,10 @@ class Span(NamedTuple):
     def holds(self, day: date) -> bool:
         return self.first <= day < self.end
 
+    @property
+    def days(self) -> int:
+        return (self.end - self.first).days
+
     def within(self, other: Self) -> Self:
         return type(self)(max(self.first, other.first), min(self.end, other.end))
 
@@ -43,6 +51,18 @@ EVERYTHING = Span()
 
 def periods(grain: str, days: Iterable[date]) -> list[Span]:
     return sorted({Span.of(grain, day) for day in days})
+
+
+def longest_grain(first: date, last: date) -> str | None:
+    """Of which these days hold two in a row, each well beyond what a shorter period would give."""
+    log = Span(first, last + timedelta(1))
+    for grain, fewest_days in FEWEST_DAYS.items():
+        # If any two periods will do, so will two of the first three.
+        spans = [Span.of(grain, first)]
+        spans += [second := Span.of(grain, spans[0].end), Span.of(grain, second.end)]
+        if sum(own.within(log).days >= fewest_days for own in spans) > 1:
+            return grain
+    return None
 
 
 def in_spans(day: str, spans: Collection[Span]) -> str:

@@ -15,9 +15,11 @@ ANSWERS = Table(
             "question",
             "What is asked. The manual's page on answers says what each verdict means for it.",
             *("programmed_breadth", "taste", "saturation", "taste_change"),
+            *("programmed_novelty", "programmed_adoption", "programmed_share"),
             *("churn", "conversion", "inactivity", "experiment_streams", "experiment_breadth"),
+            *("experiment_organic_streams", "experiment_organic_breadth", "experiment_collective"),
         ),
-        g.text("subject", "For an experiment, EXPERIMENT: TREATMENT over CONTROL.").optional(),
+        g.text("subject", "EXPERIMENT: TREATMENT over CONTROL, or ATTRIBUTE: VALUE.").optional(),
         g.text(
             "verdict",
             "mixed: the measures point opposite ways. cannot_tell: the sentence says why.",

@@ -1,6 +1,6 @@
 """Diversity of users and of tags: overall, by year, by month and by channel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from earspan.sql import glossary as g
 from earspan.sql.schema import Column, EveryRow, Table, conserved
@@ -84,3 +84,8 @@ def _slicing(column: Column | None) -> Slicing:
 
 
 OVERALL, BY_YEAR, BY_MONTH, BY_CHANNEL = map(_slicing, (None, g.YEAR, g.MONTH, g.CHANNEL))
+USER_WEEK_DIVERSITY = replace(
+    _slicing(g.WEEK).users,
+    description="How broadly each user listens, in a log of under half a year (diversity.weeks). "
+    "These are raw values: with fewer plays they look narrower.",
+)

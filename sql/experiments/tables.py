@@ -1,5 +1,7 @@
 """Randomised experiments: who was in which arm, and what difference it made."""
 
+from dataclasses import replace
+
 from earspan.sql import glossary as g
 from earspan.sql.estimates import large_enough, with_interval
 from earspan.sql.files import query
@@ -212,4 +214,44 @@ EXPERIMENT_SEGMENT_GAPS = Table(
         *_estimate("adjusted_gap", "The same difference of adjusted lifts."),
     ),
     key=(*_PAIR_KEY, "metric"),
+)
+
+EXPERIMENT_CHANNEL_EFFECTS = replace(
+    EXPERIMENT_EFFECTS,
+    name="experiment_channel_effects",
+    grain="experiment, pair of arms, channel, segment and metric",
+    description="As experiment_effects, on one channel's listening. A change in organic listening "
+    "has spilled over from the treatment.",
+    columns=(
+        *_PAIR,
+        g.text("channel", "Whose streams are measured.", "organic", "programmed"),
+        *EXPERIMENT_EFFECTS.columns[len(_PAIR) :],
+    ),
+    key=(*_PAIR_KEY, "channel", "segment", "metric"),
+)
+
+EXPERIMENT_COLLECTIVE = Table(
+    "experiment_collective",
+    "experiment, pair of arms and level",
+    "How broadly each arm listens as a whole, whatever its size. Each person can narrow while all "
+    "together broaden.",
+    (
+        *_PAIR,
+        g.text("level", "What is counted.", "item", "artist", "tag"),
+        *_estimate("lift", "treatment_diversity / control_diversity - 1.", -1),
+        *(
+            column
+            for arm in ("treatment", "control")
+            for column in (
+                *_estimate(
+                    f"{arm}_diversity", "1 / the chance that streams of two of its users meet.", 0
+                ),
+                g.count(f"{arm}_users", "Its users with such a stream."),
+                g.share(f"{arm}_coverage", "The share of its streams that the level covers."),
+            )
+        ),
+    ),
+    key=(*_PAIR_KEY, "level"),
+    references={"experiment": "experiments"},
+    rules=(large_enough("least(treatment_users, control_users)"),),
 )

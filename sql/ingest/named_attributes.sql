@@ -1,7 +1,7 @@
 -- A misspelt attribute would otherwise leave an effect unadjusted, and nobody would know.
 WITH named AS (
     SELECT unnest(list_concat(
-        folded_list(getvariable('comparisons_cut_by')),
+        [own FOR own IN folded_list(getvariable('comparisons_cut_by')) IF own <> 'listening_mix'],
         folded_list(getvariable('outcomes_adjust_for')))) AS attribute
 )
 

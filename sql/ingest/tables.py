@@ -170,6 +170,20 @@ ITEMS = Table(
     rules=(FEW_REJECTS,),
 )
 
+SOURCE_ATTRIBUTES = Table(
+    "source_attributes",
+    "item or artist, attribute and value",
+    "The further columns of the items and artists files. An empty cell has no row.",
+    (
+        g.text("level", "What name stands for.", "item", "artist"),
+        g.text("name", "The item_id, or the artist in lower case."),
+        g.text("attribute", "The column's name, in lower case."),
+        g.text("value", "The cell, or one of the values that bars separate in it."),
+    ),
+    key=("level", "name", "attribute", "value"),
+    rules=(FEW_REJECTS,),
+)
+
 SOURCE_TAGS = Table(
     "source_tags",
     "tag assignment",

@@ -8,6 +8,9 @@ CREATE OR REPLACE TEMP MACRO day_of(moment) AS
 CREATE OR REPLACE TEMP MACRO folded(name) AS
     nullif(lower(nfc_normalize(trim(regexp_replace(replace(name, '’', ''''), '[\s\pZ]+', ' ', 'g')))), '');
 
+-- An artist may be named by an id, which some exporters write as a float.
+CREATE OR REPLACE TEMP MACRO artist_key(name) AS regexp_replace(folded(name), '^(\d+)\.0+$', '\1');
+
 CREATE OR REPLACE TEMP MACRO folded_list(names) AS [folded(name) FOR name IN names::VARCHAR[]];
 
 -- The same for names that differ only in case, width, spacing or a full stop.

@@ -1,6 +1,7 @@
 SELECT
     measure,
-    year,
+    grain,
+    first_day,
     level,
     if(level = 'channel', 'all ' || source, source) AS source,
     least(broadening_users, narrowing_users) AS users,
@@ -10,7 +11,7 @@ SELECT
     complete AS _complete
 FROM context_shifts
 WHERE attribute = 'all'
-    AND year IN (SELECT year FROM stability WHERE reported)
+    AND first_day IN (SELECT first_day FROM stability_details WHERE reported)
     AND EXISTS (FROM answers WHERE question = 'taste_change' AND verdict = 'lower')
 ORDER BY
     measure,

@@ -17,12 +17,18 @@ WITH given AS (
     SELECT DISTINCT 'subscriptions', 'user', user_id FROM subscriptions
     UNION ALL
     SELECT DISTINCT 'assignments', 'user', user_id FROM assignments
+    UNION ALL
+    SELECT DISTINCT 'artists', 'artist', name FROM source_attributes WHERE level = 'artist'
 ),
 
 heard AS (
     SELECT 'item' AS kind, item_id AS id FROM earspan_store.items
     UNION ALL
     SELECT 'user', user_id FROM earspan_store.users
+    UNION ALL
+    SELECT DISTINCT 'artist', artist_key(artist)
+    FROM earspan_store.items LEFT JOIN items USING (item_id)
+    WHERE EXISTS (FROM source_attributes WHERE level = 'artist')
 )
 
 SELECT input, kind, count(*) AS ids, count(heard.id) AS matched

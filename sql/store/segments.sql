@@ -1,10 +1,12 @@
--- Everyone, and everyone again under each attribute of comparisons.cut_by.
+-- Everyone, and everyone again under each attribute of the users file in comparisons.cut_by.
 WITH listeners AS (
     SELECT user_id, user_index FROM earspan_store.users
 ),
 
 cuts AS (
-    SELECT DISTINCT unnest(folded_list(getvariable('comparisons_cut_by'))) AS attribute
+    SELECT unnest(folded_list(getvariable('comparisons_cut_by'))) AS attribute
+    EXCEPT
+    SELECT 'listening_mix'
 )
 
 SELECT user_id, user_index, 'all' AS attribute, 'all' AS segment

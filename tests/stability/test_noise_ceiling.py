@@ -31,7 +31,7 @@ def test_halves_are_stretches_of_days_and_their_breadth_is_that_of_every_pair(rn
     date = 365 * year + 3 * day
     log = Log(user, date, date, date, 12 * year, item, plays, day % 2, 0 * day, user)
     rows = rng.random((6, 3)) * (np.arange(6) > 0)[:, None]
-    halves = Halves(Periods(log, "year"), lag=1)
+    halves = Halves(Periods(log, "year"))
     scores = halves.scores(breadth_measures(csr_array(rows), Space(rows)))
 
     for (name, norm), half in product([("gs_score", 2), ("herfindahl", 1)], range(2)):

@@ -35,6 +35,10 @@ class Design:
     hits: bool = False
     # Moods last a week, and the treatment does all its listening in the first.
     bursts: bool = False
+    # Half of the sessions are organic. The share of the treatment's effect that reaches them.
+    spillover: float | None = None
+    # Those streams go to one style for all, in place of each user's own.
+    herding: bool = False
 
 
 def experiment(rng: np.random.Generator, design: Design) -> Simulated:
@@ -63,7 +67,13 @@ def experiment(rng: np.random.Generator, design: Design) -> Simulated:
         rng, heard, moody, row=6 * user + (heard["day"].to_numpy() - START + 21) // 7
     )
     luck = np.where(moved, rng.random(len(user)), 1)
-    style = np.where(luck < design.narrowing, taste.argmax(axis=1)[user], usual)
+    columns = {}
+    if design.spillover is not None:
+        organic = heard["session"].to_numpy() % 2 == 0
+        luck[organic & (rng.random(len(user)) >= design.spillover)] = 1
+        columns["context"] = np.where(organic, "search", "radio")
+    top_style = taste.argmax(axis=1)[user] * (not design.herding)
+    style = np.where(luck < design.narrowing, top_style, usual)
     new = CATALOGUE.songs(rng, rng.integers(sim.STYLES, size=len(user)), NEW_SONGS, 0) + OLD_SONGS
     song = np.where(luck < design.discovery, new, CATALOGUE.songs(rng, style, OLD_SONGS))
     tags_per_song, half = np.full(len(CATALOGUE.styles), 4), CATALOGUE.songs_per_style // 2
@@ -82,7 +92,7 @@ def experiment(rng: np.random.Generator, design: Design) -> Simulated:
     lost = treated & ~np.isin(np.arange(users), during["user"]) & (rng.random(users) < design.lost)
     skipped = rng.random(len(user)) < rng.beta(2, 8, users)[user]
     files = {
-        "events": sim.events(heard, song, skipped=skipped),
+        "events": sim.events(heard, song, skipped=skipped, **columns),
         "item_tags": CATALOGUE.tags(rng, tags_per_song),
         "assignments": assignments[~lost],
     }
@@ -122,7 +132,38 @@ def _world(
     return World(f"Experiment: {name}", simulate, experiments, planted, probes)
 
 
+def _beyond(
+    name: str, organic: str | None = None, together: str | None = None, **dials: float
+) -> World:
+    """Of what an experiment does to organic listening, and to an arm as a whole."""
+    design = Design(**{"sessions": 16, "spillover": 0, **dials})
+    lifts = "SELECT COLUMNS('^lift') FROM experiment_"
+    by_channel = f"{lifts}channel_effects WHERE channel = 'organic' AND segment = 'all' AND metric"
+    planted = {"experiment_organic_breadth": organic, "experiment_organic_streams": None}
+    probes = [Probe("organic breadth", f"{by_channel} = 'tag_diversity'", None if organic else 0)]
+    if design.more_sessions:
+        planted["experiment_organic_streams"] = "higher"
+    else:
+        probes.append(Probe("organic streams", f"{by_channel} = 'streams'", 0))
+    planted["experiment_collective"] = together
+    levels = "level = 'tag'" if together else "true"
+    probes.append(Probe("collective", f"{lifts}collective WHERE {levels}", None if together else 0))
+    simulate = partial(experiment, design=design)
+    return World(f"Beyond the person: {name}", simulate, experiments, planted, probes)
+
+
 WORLDS = (
+    _beyond("no difference, a fifth treated", users=1000, treated=0.2),
+    _beyond("twice the sessions", more_sessions=1),
+    _beyond("the radio narrows each to their own style", narrowing=0.6),
+    _beyond(
+        "the radio herds all, and it spills over",
+        "lower",
+        "lower",
+        narrowing=0.6,
+        herding=True,
+        spillover=1,
+    ),
     _world("no difference, staggered entry", entry_days=12),
     _world("no difference, heavy tails", users=1200, sessions=1.7, spread=2),
     _world(

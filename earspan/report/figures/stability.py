@@ -1,5 +1,8 @@
 """Stability and change."""
 
+from datetime import date
+
+from earspan.answers.stability import when
 from earspan.report.figures import charts as c
 from earspan.report.figures.charts import Rows
 from earspan.report.figures.figure import Drawing, Figure
@@ -24,11 +27,11 @@ def _stability(rows: Rows) -> Drawing:
 
 
 def _shifts(rows: Rows) -> Drawing:
-    year = rows[0]["year"]
+    began = date.fromisoformat((first := rows[0])["first_day"])
+    periods = when({"grain": first["grain"], "first_day": began, "complete": first["_complete"]})
     return Drawing(
-        f"To the right, a source's share grew more from {year} to {year + 1} among users who "
-        "broadened than among those who narrowed"
-        + ("." if rows[0]["_complete"] else "; a year is incomplete."),
+        f"To the right, a source's share grew more from {periods} among users who broadened than "
+        "among those who narrowed.",
         by_source(rows, c.spanning(rows, "log_odds_ratio", "Log odds ratio"), 0),
     )
 

@@ -134,16 +134,18 @@ def _part(file: Path, source: Source, settings: Settings) -> Part:
         raise EarspanError(f"{file} has two columns named {twice[0]}. Rename or remove one.")
     used = {*single.values(), *columns.get("vector", ()), ""}
     others = [own for own in table.names if own not in used]
-    if name == "users":
-        read_users = partial(attribute_batches, table, single["user_id"], others)
-        cut = ('comparisons.cut_by=["country"]',) if "country" in map(str.lower, others) else ()
+    if "attributes" in INPUTS[name].columns and others and {*single.values()} <= {*table.names}:
+        # Which of two columns of one name is meant cannot be known.
+        taken = [own for own in others if others.count(own) == 1]
+        has_countries = name == "users" and "country" in map(str.lower, taken)
         return Part(
             name,
             file,
             source,
-            read_users,
-            columns={own: own for own in others} | single,
-            suggests=cut,
+            partial(attribute_batches, table, single, taken),
+            columns={own: own for own in taken} | single,
+            unused=[own for own in others if own not in taken],
+            suggests=('comparisons.cut_by=["country"]',) * has_countries,
         )
     return Part(
         name,

@@ -33,6 +33,8 @@ def write_simulation(folder: Path, service: Service) -> None:
         "users": simulation.users,
         "subscriptions": simulation.subscriptions,
     }
+    if service.attributes:
+        frames["artists"] = simulation.artists
     if simulation.assignments is not None:
         frames["assignments"] = simulation.assignments
     with new_session() as db:

@@ -37,18 +37,20 @@ class Listeners:
 
 
 def make_listeners(rng: np.random.Generator, service: Service) -> Listeners:
-    shape = (service.users, service.years)
+    shape = (service.users, service.tastes)
     activity = rng.normal(size=service.users)
     link = service.active_breadth
     leaning = link * activity[:, None] + np.sqrt(1 - link**2) * rng.normal(size=shape)
     is_generalist = ndtr(-leaning) < service.generalists
     taste = _tastes(rng, is_generalist)
-    for year in range(1, service.years):
+    for year in range(1, service.tastes):
         stays = rng.random(service.users) >= service.drift
         is_generalist[stays, year] = is_generalist[stays, year - 1]
         taste[stays, year] = taste[stays, year - 1]
     broadened = is_generalist.astype(np.float64) - is_generalist[:, :1]
-    programmed = expit(logit(service.programmed) - service.exploring * broadened)
+    # A generator of its own leaves the rest of the service as it is without this dial.
+    habit = service.mix_spread * np.random.default_rng([service.seed, 2]).normal(size=(shape[0], 1))
+    programmed = expit(logit(service.programmed) + habit - service.exploring * broadened)
     ids = np.array([f"user{index:05}" for index in range(service.users)], dtype=object)
     return Listeners(ids, activity, is_generalist, programmed, taste)
 

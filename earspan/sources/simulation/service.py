@@ -1,5 +1,7 @@
 """The dials of the simulated service."""
 
+import math
+
 from pydantic import Field
 
 from earspan.settings import Section
@@ -73,3 +75,29 @@ class Service(Section):
         False, description="Test three rankers on seven playlists, for a week of the first June."
     )
     top_k: int = Field(20, ge=1, description="There, one of a playlist's top k plays at random.")
+    spillover: float = Field(
+        0, ge=0, le=1, description="Chance there that an organic stream is a song of one's ranker."
+    )
+    days: int = Field(0, ge=0, description="A short log of so many days, in place of years.")
+    drift_days: int = Field(
+        0, ge=0, description="Taste may be drawn anew every so many days, in place of each year."
+    )
+    mix_spread: float = Field(
+        0, ge=0, description="How far listeners differ in the log odds of programmed listening."
+    )
+    novelty: float = Field(
+        0, ge=0, le=1, description="Chance that programming plays any song of the same style."
+    )
+    sticking: float = Field(
+        0, ge=0, le=1, description="Chance that a programmed song is soon played from the library."
+    )
+    attributes: bool = Field(False, description="Give artists a country and gender; a tenth none.")
+    favouring: float = Field(
+        0, ge=0, le=1, description="Chance that programming swaps in a like song from the US."
+    )
+
+    @property
+    def tastes(self) -> int:
+        """How many a listener may have in turn."""
+        length = self.days or 366 * self.years
+        return math.ceil(length / (self.drift_days or (365 if self.days else 366)))

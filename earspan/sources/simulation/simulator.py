@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from earspan.measures.arrays import Floats, Integers
+from earspan.sources.simulation import steering
 from earspan.sources.simulation.accounts import last_quarter, make_accounts
 from earspan.sources.simulation.catalogue import STYLES, Catalogue, make_catalogue
 from earspan.sources.simulation.experiment import run_experiment
@@ -39,6 +40,7 @@ class Simulation:
     users: pd.DataFrame
     subscriptions: pd.DataFrame
     assignments: pd.DataFrame | None
+    artists: pd.DataFrame
 
 
 def simulate(service: Service) -> Simulation:
@@ -46,6 +48,10 @@ def simulate(service: Service) -> Simulation:
     catalogue = make_catalogue(rng, service.songs_per_style, service.playlists)
     listeners = make_listeners(rng, service)
     events = _listen(rng, service, catalogue, listeners)
+    artists = steering.make_artists(service, catalogue)
+    events = steering.steered(
+        service, catalogue, artists, events, events["context"].isin(PROGRAMMED_CONTEXTS)
+    )
     accounts = make_accounts(rng, service, listeners)
     leaves = accounts.truth["leaves"].to_numpy()[events["user_id"]]
     events = events[~(leaves & (events["played_at"] >= last_quarter(service)))]
@@ -54,8 +60,11 @@ def simulate(service: Service) -> Simulation:
     assignments = None
     if service.experiment:
         assignments, more = run_experiment(service, catalogue, listeners, accounts.users, events)
+        is_organic = events["context"].isin(ORGANIC_CONTEXTS)
+        events = steering.with_spillover(service, events, is_organic, more)
         events = pd.concat([events, more]).sort_values(["played_at", "user_id"], ignore_index=True)
-    return Simulation(events, catalogue, truth, accounts.users, accounts.subscriptions, assignments)
+    users, subscriptions = accounts.users, accounts.subscriptions
+    return Simulation(events, catalogue, truth, users, subscriptions, assignments, artists)
 
 
 def _draw_styles(rng: np.random.Generator, taste: Floats, rows: Integers) -> Integers:
@@ -71,7 +80,8 @@ def _draw_contexts(rng: np.random.Generator, shares: dict[str, float], count: in
 def _listen(
     rng: np.random.Generator, service: Service, catalogue: Catalogue, listeners: Listeners
 ) -> pd.DataFrame:
-    expected = service.sessions_per_year * service.years * np.exp(0.5 * listeners.activity)
+    years = service.days / 365 or service.years
+    expected = service.sessions_per_year * years * np.exp(0.5 * listeners.activity)
     session_user = np.repeat(np.arange(service.users), rng.poisson(expected))
     sessions = len(session_user)
     lengths = 1 + rng.poisson(service.session_length - 1, sessions)
@@ -81,9 +91,12 @@ def _listen(
     start, end = (
         np.datetime64(str(service.first_year + years), "s") for years in (0, service.years)
     )
+    end = start + np.timedelta64(service.days, "D") if service.days else end
     began = start + rng.integers((end - start).astype(int) - lengths * SECONDS_PER_SLOT)
     year = (began.astype("M8[Y]") - start.astype("M8[Y]")).astype(np.int64)
-    user_year = session_user * service.years + year
+    if service.drift_days:
+        year = (began - start) // np.timedelta64(service.drift_days, "D")
+    user_year = session_user * service.tastes + year
     taste = listeners.taste.reshape(-1, len(STYLES))
 
     def chance(probability: float | Floats, count: int = streams) -> np.ndarray:

@@ -1,22 +1,20 @@
-"""A users file, whose columns are not known beforehand."""
+"""The further columns of users, items and artists, which are not known beforehand."""
 
-import json
-from collections.abc import Sequence
-
-import pyarrow as pa
+from collections.abc import Mapping, Sequence
 
 from earspan.sources.reader import Batches
 from earspan.sources.tables.opening import TabularFile
+from earspan.store.database import literal, new_session
 
 
-def attribute_batches(table: TabularFile, user_column: str, attributes: Sequence[str]) -> Batches:
-    """Each row's `user_id`, and its other cells as one JSON object in `attributes`."""
+def attribute_batches(
+    table: TabularFile, columns: Mapping[str, str], attributes: Sequence[str]
+) -> Batches:
+    """Each row's `columns`, and its other cells as one JSON object in `attributes`."""
     # Numbered, because the file's own names could be `problem` or `row_number`.
     numbered = {str(place): name for place, name in enumerate(attributes)}
-    for batch in table.batches({"user_id": user_column, **numbered}):
-        objects = [
-            json.dumps({name: row[place] for place, name in numbered.items()})
-            for row in batch.to_pylist()
-        ]
-        packed = pa.array(objects, pa.string())
-        yield batch.drop_columns(list(numbered)).append_column("attributes", packed)
+    cells = ", ".join(f'{literal(name)}, "{place}"::VARCHAR' for place, name in numbered.items())
+    with new_session() as db:
+        for batch in table.batches({**columns, **numbered}):
+            packed = db.from_arrow(batch).select(f"json_object({cells})::VARCHAR").to_arrow_table()
+            yield batch.drop_columns(list(numbered)).append_column("attributes", packed[0])

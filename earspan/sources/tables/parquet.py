@@ -77,6 +77,10 @@ def _as_cells(column: pa.Array, name: str) -> pa.Array:
         return unmistakable_texts(column)
     if name == "tag" and pa.types.is_nested(column.type):
         return pc.binary_join(column.cast(pa.list_(pa.string())), ",")
+    if name.isdigit() and not _is_plain(column.type):  # an attribute
+        is_list = hasattr(column.type, "value_type") and _is_plain(column.type.value_type)
+        texts = column.cast(pa.list_(pa.string())) if is_list else None
+        return pc.binary_join(texts, "|") if texts else pa.nulls(len(column), pa.string())
     if pa.types.is_duration(column.type):
         column = column.cast(pa.duration("ms"), safe=False)
     if isinstance(column.type, pa.UuidType):
@@ -98,3 +102,7 @@ def _as_cells(column: pa.Array, name: str) -> pa.Array:
     kinds = (pa.types.is_integer, pa.types.is_boolean, pa.types.is_timestamp)
     stays_typed = name in MAY_BE_TYPED and any(is_kind(column.type) for is_kind in kinds)
     return column if stays_typed else column.cast(pa.string())
+
+
+def _is_plain(kind: pa.DataType) -> bool:
+    return not (pa.types.is_nested(kind) or "binary" in str(kind))

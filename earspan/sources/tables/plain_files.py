@@ -28,7 +28,7 @@ def inputs_of(files: Sequence[Path], attempt: Attempt) -> list[tuple[Path, str]]
     inputs = {file: name for file in tables if (name := by_name(file, attempt))}
     wanted = [name for name in ("events", "item_tags", "playlists") if name not in inputs.values()]
     # A log may well be called tracks.csv or users.csv.
-    misnamed = ("items", "users") if "events" in wanted else ()
+    misnamed = ("items", "artists", "users") if "events" in wanted else ()
     guessed = [p for f in tables if f not in inputs and (p := _by_columns(f, wanted, attempt))]
     if not any(part.input == "events" for part in guessed):
         doubtful = (file for file, name in inputs.items() if name in misnamed)
@@ -55,6 +55,8 @@ def _with_catalogues(inputs: list[tuple[Path, str]], attempt: Attempt) -> list[t
             found.append((file, "item_tags"))
         elif part and artist and "item_id" in part.columns and "items" not in given:
             found.append((file, "items"))
+        elif name == "artists" and not {"item_tags", "artist_tags"} & given.keys():
+            found += [(file, "artist_tags")] if attempt(file, "artist_tags") else []
         found.append((file, name))
     return found
 
@@ -76,7 +78,8 @@ def by_name(file: Path, attempt: Attempt) -> str | None:
         return found
     # Only the layout's own names may have more words: `events_march`, but not `history_notes`.
     found = next((name for name in INPUTS if "_".join(words).startswith(f"{name}_")), None)
-    return None if found == "users" and attempt(file, "events") else found  # as `users_plays`
+    is_ambiguous = found in ("users", "artists")
+    return None if is_ambiguous and attempt(file, "events") else found  # as `users_plays`
 
 
 def _by_columns(file: Path, wanted: Sequence[str], attempt: Attempt) -> Part | None:

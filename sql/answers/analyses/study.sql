@@ -2,6 +2,15 @@ WITH sizes AS (
     SELECT
         getvariable('comparisons_min_group_size') AS fewest_users,
         getvariable('comparisons_min_streams') AS fewest_streams
+),
+
+cuts AS (
+    FROM (
+        SELECT attribute, segment FROM breadth_distribution
+        UNION
+        SELECT attribute, segment FROM channel_contrasts
+    )
+    WHERE attribute <> 'all' AND segment <> 'unknown'
 )
 
 SELECT
@@ -30,12 +39,12 @@ UNION ALL
 SELECT
     'segments',
     CASE
+        WHEN EXISTS (FROM cuts) THEN NULL
         WHEN NOT EXISTS (FROM user_attributes)
         THEN 'It needs a users file with attributes, such as country.'
         WHEN len(getvariable('comparisons_cut_by')) = 0
         THEN 'Name attributes of the users file in comparisons.cut_by.'
-        WHEN NOT EXISTS (FROM breadth_distribution WHERE attribute <> 'all' AND segment <> 'unknown')
-        THEN format(
+        ELSE format(
             'No value is shared by {} listeners. Check that events and users use the same ids.',
             fewest_users)
     END,
@@ -44,7 +53,6 @@ SELECT
             'Cut by {}. Groups of fewer than {} users are withheld.',
             string_agg(DISTINCT attribute, ', ' ORDER BY attribute),
             getvariable('comparisons_min_group_size'))
-        FROM breadth_distribution
-        WHERE attribute <> 'all'
+        FROM cuts
     )
 FROM sizes
