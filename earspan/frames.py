@@ -32,10 +32,10 @@ from earspan.sql import files
 from earspan.sql.adoption.tables import LISTENING_MIX
 from earspan.sql.embeddings.tables import FIT_ITEMS
 from earspan.sql.ingest.accounts import USER_ATTRIBUTES
-from earspan.sql.ingest.tables import INTERACTIONS
-from earspan.store import status, working, writing
+from earspan.sql.ingest.tables import FEW_REJECTS, INTERACTIONS, USABLE_EVENTS
+from earspan.store import loading, status, working, writing
 from earspan.store.database import arrays, literal, new_session, scalar
-from earspan.store.spans import Span
+from earspan.store.spans import UNDATED_DAY, Span
 from earspan.warning import warn
 
 ASSETS_FOR = {
@@ -62,11 +62,22 @@ class Graph:
 
 def graph(frames: Frames, settings: Settings) -> Graph:
     tables = _tables(frames, settings, dated=False)
-    with _loaded(tables, settings) as build:
+    tables["events"] = tables["events"].drop_columns({"context"} & {*tables["events"].column_names})
+    with _loaded(tables, settings, LINKS) as build:
         user_ids = _as_given(build.events.user_ids.rename("user_id"), tables)
         user, item, counts = arrays(build.db, files.query("store/links"))
         plays = matrix(user, item, counts, (len(user_ids), build.weights.shape[0]))
         return Graph(user_ids, tag_keys(build), plays, build.weights, build.space)
+
+
+def _load_links(build: Build) -> None:
+    build.db.execute("CREATE TEMP VIEW staged_wanted AS FROM staged_events")
+    build.temporary("links", files.query("ingest/as_links", events=files.query("ingest/arriving")))
+    loading.replace_days(build.db, [Span.of("day", UNDATED_DAY)], "FROM links")
+
+
+# In place of the events, for measures that need no times: each user's plays of each item.
+LINKS = Asset((replace(INTERACTIONS, rules=(FEW_REJECTS, *USABLE_EVENTS)),), _load_links)
 
 
 def with_user_ids(users: pd.DataFrame, ids: "pd.Series[Any]") -> pd.DataFrame:
@@ -124,16 +135,16 @@ def _as_given(ids: "pd.Series[Any]", tables: Mapping[str, pa.Table]) -> "pd.Seri
 
 
 @contextmanager
-def _loaded(tables: Mapping[str, pa.Table], settings: Settings) -> Iterator[Build]:
+def _loaded(
+    tables: Mapping[str, pa.Table], settings: Settings, events: Asset = ingest.interactions
+) -> Iterator[Build]:
     """A project of these inputs, built up to its tags and vectors. Those not given are empty."""
     with _temporary_project(tables, settings) as build:
         db = build.db
         later = (table for own in ASSETS_FOR.values() for asset in own for table in asset.tables)
         writing.create(db, *ingest.items.tables, FIT_ITEMS, USER_ATTRIBUTES, LISTENING_MIX, *later)
         days = {day for part in build.staging.parts(["events"]) for day in part.days}
-        _run(
-            replace(build, spans=[Span.of("day", day) for day in sorted(days)]), ingest.interactions
-        )
+        _run(replace(build, spans=[Span.of("day", day) for day in sorted(days)]), events)
         by_day = status.summed_up(db, "SELECT played_on FROM earspan_store.events", "played_on")
         status.write_partitions(db, INTERACTIONS, by_day)
         _run(build, ingest.items)

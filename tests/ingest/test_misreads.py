@@ -329,6 +329,12 @@ def test_two_clients_submit_one_listen_and_a_numbered_scrobble_is_undated(tmp_pa
     assert staged([stats], "SELECT played_at FROM staged_events") == [(None,)]
 
 
+def test_scrobbles_with_only_whole_day_numbers_are_refused(tmp_path):
+    (stats := tmp_path / "stats.csv").write_text("Artist;Track;Date#me\nA;B;45356\nA;C;45357\n")
+    with pytest.raises(EarspanError, match="45356, which may be a spreadsheet's day"):
+        staged([stats], "FROM staged_events")
+
+
 def test_a_scrobble_at_midnight_keeps_its_day_number_from_a_spreadsheet(tmp_path):
     scrobbles = "Artist;Track;Date#me\nMarl;Ebb;45356.5\nMarl;Flow;45357\nMarl;Tide;12\n"
     (stats := tmp_path / "stats.csv").write_text(scrobbles)
