@@ -10,6 +10,7 @@ from earspan.answers import (
     attributes,
     channels,
     experiments,
+    listener,
     narrowness,
     outcomes,
     stability,
@@ -29,7 +30,7 @@ from earspan.store.spans import EVERYTHING
 
 SUBJECTS: tuple[ModuleType, ...] = (
     *(narrowness, channels, adoption, attributes),
-    *(stability, outcomes, experiments),
+    *(stability, outcomes, experiments, listener),
 )
 # Each gives rows of an analysis, what it lacks (NULL if nothing), and what it rests on.
 VERDICTS = files.queries_in("answers/analyses")

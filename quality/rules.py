@@ -33,7 +33,7 @@ def rules_of(table: Table) -> list[Rule]:
 
 
 def is_blocking(rule: Rule) -> bool:
-    return not isinstance(rule, Within) or rule.blocking
+    return not isinstance(rule, Within) or not rule.warning
 
 
 def _column_rules(column: Column) -> Iterator[EveryRow]:

@@ -20,7 +20,7 @@ def check(db: Connection, table: Table, rows: Mapping[str, str]) -> list[Result]
     def judge(rule: Rule) -> tuple[bool, int | None, str]:
         match rule:
             case Within():
-                return _within(*one_row(db, given(rule.query, **rows)))
+                return _within(rule, *one_row(db, given(rule.query, **rows)))
             case EveryRow():
                 count = one_scan[rule]
             case NoRows() if not row_count and rule not in table.rules:  # a key or a reference
@@ -38,13 +38,15 @@ def check(db: Connection, table: Table, rows: Mapping[str, str]) -> list[Result]
     return [*map(result, rules)]
 
 
-def _within(*row: float | str | None) -> tuple[bool, int | None, str]:
+def _within(rule: Within, *row: float | str | None) -> tuple[bool, int | None, str]:
     """A count that is NULL fails, so that no rule can pass unmeasured."""
     value, low, high = (None if number is None else int(number) for number in row[:3])
     passed = value is not None and (low or 0) <= value and (high is None or value <= high)
     expected = f"at least {low:,}" if high is None else f"{'at most ' * (low != high)}{high:,}"
     found = f"found {'nothing' if value is None else f'{value:,}'}, expected {expected}."
-    return passed, value, f"{found} {row[3]}" if row[3] and not passed else found
+    if passed:
+        return True, value, found
+    return False, value, f"{rule.warning or found} {row[3] or ''}".strip()
 
 
 def _offenders(db: Connection, table: Table, rule: Rule, rows: Mapping[str, str]) -> list[str]:

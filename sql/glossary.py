@@ -92,3 +92,10 @@ LISTENER = (
 )
 
 ORDERS_DESCEND = descending("orders", "richness", "shannon", "herfindahl", "berger_parker")
+
+# Those that people query most, which come first wherever tables are listed.
+MAIN_TABLES = (
+    *("answers", "analyses", "interactions", "user_diversity", "user_month_diversity"),
+    *("tag_diversity", "channel_gap", "attribute_exposure", "adoption", "stability_by_lag"),
+    *("outcome_effects", "experiment_effects"),
+)

@@ -54,7 +54,8 @@ class Within:
     name: str
     query: str
     offenders: str | None = None
-    blocking: bool = True
+    # If a failure does not stop the run: what is wrong, and what that means for the answers.
+    warning: str = ""
 
 
 Rule = EveryRow | NoRows | Within

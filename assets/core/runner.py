@@ -82,6 +82,8 @@ def run_asset(asset: Asset, build: Build, run_id: str) -> Outcome:
 def _rules_that_stand(before: Sequence[Result], build: Build) -> list[Result]:
     """The results of SQL rules, unless they are of rows that were then rolled back."""
     rules = [result for result in before if not result.suite_digest]
+    if not any(result.stops_run for result in before):
+        return rules
     are_of_these_rows = all(own.run_id == build.status[own.table_name].run_id for own in rules)
     return rules if are_of_these_rows and not any(own.stops_run for own in rules) else []
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from earspan.answers.verdict import Answer, Evidence, Question, estimate_in, in_points
+from earspan.answers.verdict import Answer, Evidence, Question, estimate_in, in_points, percents
 from earspan.store.database import Connection, records, scalar
 
 READS = ("contexts", "periods", "discovery_gap")
@@ -31,6 +31,10 @@ FINDINGS = {
     "adoption": "{programmed_share:.1%} of them are played by choice within {days} days, against "
     "{organic_share:.1%}",
 }
+PLAINLY = {
+    "novelty": "{} of recommended plays are new to the listener, against {} of chosen ones.",
+    "adoption": "{} are played by choice within {days} days, against {} of people's own finds.",
+}
 LACKS = {
     "novelty": "too few users have enough streams in both channels in one month, from "
     "{settling} days after their first (diversity.repeat_days)",
@@ -54,5 +58,11 @@ def answers(db: Connection) -> Iterator[Answer]:
             db, "FROM discovery_gap WHERE (attribute, measure) = ('all', ?)", measure
         ):
             gap, sizes = estimate_in(row, "gap"), FINDINGS[measure].format(**row, **days)
-            found = [Evidence(None, row["users"], gap, f"{sizes}: {in_points(gap, row['users'])}")]
+            finding = f"{sizes}: {in_points(gap, row['users'])}"
+            shares = percents(row["programmed_share"], row["organic_share"])
+            found = [
+                Evidence(
+                    None, row["users"], gap, finding, size=PLAINLY[measure].format(*shares, **days)
+                )
+            ]
         yield question.answer(found)

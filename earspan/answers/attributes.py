@@ -10,6 +10,7 @@ from earspan.answers.verdict import (
     Question,
     estimate_in,
     in_points,
+    percents,
 )
 from earspan.store.database import Connection, records
 
@@ -63,4 +64,6 @@ def _evidence(row: dict[str, Any]) -> Evidence:
         f"its share is {row['programmed_share']:.1%} against {row['organic_share']:.1%}: "
         f"{in_points(gap, row['users'])}, and {covered}"
     )
-    return Evidence(None, row["users"], gap, finding)
+    shares = percents(row["programmed_share"], row["organic_share"])
+    size = "It gets {} of recommended plays, against {} of chosen ones.".format(*shares)
+    return Evidence(None, row["users"], gap, finding, size=size)

@@ -10,6 +10,7 @@ from earspan.answers.verdict import (
     Question,
     estimate_in,
     interval,
+    more_or_less,
     poorly_covered,
     too_few,
     withheld,
@@ -60,4 +61,8 @@ def _evidence(row: dict[str, Any], fewest: int) -> Evidence:
         f"{interval(ratio, '.2f', size)}, and {broader} is the broader for "
         f"{max(share, 1 - share):.0%} of users"
     )
-    return Evidence(measure, users, ratio, finding)
+    plainly = (
+        f"It has {more_or_less(ratio.value - 1)} variety, and is the "
+        f"{'narrower' if share >= 0.5 else 'broader'} for {max(share, 1 - share):.0%} of listeners."
+    )
+    return Evidence(measure, users, ratio, finding, size=plainly)

@@ -11,6 +11,7 @@ from earspan.answers.verdict import (
     Question,
     estimate_in,
     interval,
+    more_or_less,
     poorly_covered,
     withheld,
 )
@@ -86,7 +87,12 @@ def _evidence(row: dict[str, Any], measure: str | None, what: str, doubt: str | 
     lift, sizes = estimate_in(row, "lift"), (row["treatment_users"], row["control_users"])
     size = "{:,} and {:,}".format(*sizes)
     finding = f"{what} by {lift.value:+.1%} {interval(lift, '+.1%', size)}"
-    return Evidence(measure, sum(sizes), lift, finding, doubt)
+    change = (
+        f"{more_or_less(lift.value)} variety"
+        if measure
+        else f"{more_or_less(lift.value, less='fewer')} plays"
+    )
+    return Evidence(measure, sum(sizes), lift, finding, doubt, f"Listeners had {change}.")
 
 
 def _streams(row: dict[str, Any]) -> Evidence:

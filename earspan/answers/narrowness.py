@@ -9,6 +9,7 @@ from earspan.answers.verdict import (
     Question,
     estimate_in,
     interval,
+    more_or_less,
     poorly_covered,
     too_few,
 )
@@ -71,7 +72,9 @@ def _taste(row: dict[str, Any], doubt: str | None) -> Evidence:
     finding = f"each is {factor.value:.2f} times as broad by tags as all together " + interval(
         factor, ".2f", row["users"]
     )
-    return Evidence("herfindahl", row["users"], factor, finding, doubt)
+    variety = more_or_less(factor.value - 1)
+    size = f"One listener's music has {variety} variety than everyone's together."
+    return Evidence("herfindahl", row["users"], factor, finding, doubt, size)
 
 
 def _saturation(row: dict[str, Any], doubt: str | None) -> Answer:

@@ -27,6 +27,12 @@ _COHORTS = """
     FROM user_outcomes, outcome_window GROUP BY ALL ORDER BY outcome
 """
 
+HAPPENED = {
+    "churn": "of subscribers cancelled",
+    "conversion": "of free listeners subscribed",
+    "inactivity": "of listeners played nothing",
+}
+
 Row = Mapping[str, Any]
 
 
@@ -69,7 +75,12 @@ def _evidence(row: Row, cohort: Row) -> Evidence:
         f"{_base_rate(row, cohort)}"
     )
     doubt = poorly_covered(row["measure"], [row["coverage"]])
-    return Evidence(row["measure"], row["users"], effect, finding, doubt)
+    plainly = (
+        f"In {cohort['days']} days, {row['cases'] / row['users']:.0%} {HAPPENED[row['outcome']]}. "
+        f"Of 100 broad listeners, {abs(100 * effect.value):.{int(abs(effect.value) < 0.03)}f} "
+        f"{'more' if effect.value > 0 else 'fewer'} did than of 100 narrow ones who listen as much."
+    )
+    return Evidence(row["measure"], row["users"], effect, finding, doubt, plainly)
 
 
 def _base_rate(row: Row, cohort: Row) -> str:

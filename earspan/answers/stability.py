@@ -69,7 +69,11 @@ def _evidence(row: Mapping[str, Any]) -> Evidence:
         f"{row['reliability']:.2f} if nobody changed: a gap of {gap.value:+.3f} "
         f"{interval(gap, '+.3f', users)}"
     )
-    return Evidence(measure, users, gap, finding)
+    size = (
+        f"From {when(row)}, their order from narrow to broad agrees {row['spearman']:.2f} on a "
+        f"scale up to 1. With no change it would be {row['reliability']:.2f}."
+    )
+    return Evidence(measure, users, gap, finding, size=size)
 
 
 def _doubt(row: Mapping[str, Any]) -> str | None:

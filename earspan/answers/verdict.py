@@ -26,6 +26,7 @@ class Answer(NamedTuple):
     estimate_low: float = np.nan
     estimate_high: float = np.nan
     users: int | None = None
+    size: str | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Evidence:
     finding: str = ""
     # Why it supports no claim, as such a clause.
     doubt: str | None = None
+    # How large it is, as a sentence with no term of art.
+    size: str | None = None
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Question:
         if not sound:
             return answer._replace(users=max(evidence.users for evidence in found) or None)
         shown = max(sound, key=lambda evidence: abs(self._strength(evidence)))
-        return Answer(*answer[:4], shown.measure, *shown.estimate, shown.users)
+        return Answer(*answer[:4], shown.measure, *shown.estimate, shown.users, shown.size)
 
     def _strength(self, evidence: Evidence) -> float:
         """The distance from no effect in standard errors, with its sign."""
@@ -99,6 +102,16 @@ def interval(estimate: Estimate, style: str, size: int | str) -> str:
     """What stands in brackets after a number."""
     users = size if isinstance(size, str) else f"{size:,}"
     return f"(95% interval {estimate.low:{style}} to {estimate.high:{style}}; n = {users})"
+
+
+def more_or_less(change: float, more: str = "more", less: str = "less") -> str:
+    """A relative change, said in its own direction."""
+    return f"{abs(change):.{int(abs(change) < 0.095)}%} {more if change > 0 else less}"
+
+
+def percents(*shares: float) -> list[str]:
+    """With a decimal where whole numbers would hide how they differ."""
+    return [f"{share:.{int(max(shares) - min(shares) < 0.1)}%}" for share in shares]
 
 
 def in_points(gap: Estimate, size: int | str) -> str:

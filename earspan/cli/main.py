@@ -67,8 +67,8 @@ def demo(folder: Folder = Path("demo")) -> None:
     name = shlex.quote(str(folder))
     suggestions = [
         f"earspan ui {name}",
-        f'earspan sql {name} "FROM tag_diversity ORDER BY herfindahl_calibrated DESC LIMIT 10"',
-        "earspan init my-project --from PATH && earspan run my-project",
+        f'earspan sql {name} "FROM answers"',
+        "earspan init my-project --from PATH",
     ]
     section("Try next", suggestions)
 
@@ -147,9 +147,9 @@ def run(
         with project.locked(lambda _: None):
             if unread := unread_files(project):
                 err.print(printable(f"\n{unread}"), style="yellow")
-    out.print(f"\nThe tables are in {folder / project.warehouse.name}.")
+    out.print(f"\nTables: {folder / project.warehouse.name}")
     if project.report.exists():
-        out.print(f"The report is {folder / project.report.relative_to(project.root)}.")
+        out.print(f"Report: {folder / project.report.relative_to(project.root)}")
 
 
 @app.command()
@@ -210,7 +210,8 @@ def simulate(
     out.print(f"Wrote a simulated service to {folder}. Its dials and truth are in {TRUTH_FILE}.")
 
 
-app.command()(sql)
+# A query may begin with a comment, which looks like an option.
+app.command(context_settings={"ignore_unknown_options": True})(sql)
 app.command()(compare)
 app.command()(expectations)
 app.command()(download)

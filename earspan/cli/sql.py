@@ -25,6 +25,8 @@ def sql(
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to a file.")] = None,
 ) -> None:
     """Query the published tables, read-only."""
+    if query and query.startswith("--") and "\n" not in query:
+        raise EarspanError(f"There is no option {query}. See earspan sql --help.")
     if output:
         format = format or Format.__members__.get(output.suffix[1:].lower())
         if query is None or format in (None, Format.table):

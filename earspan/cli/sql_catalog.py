@@ -8,6 +8,7 @@ from rich.table import Table
 from earspan.cli.terminal import out, printable
 from earspan.errors import EarspanError
 from earspan.sql import files
+from earspan.sql.glossary import MAIN_TABLES
 from earspan.store.database import Connection, identifier, records
 
 KEYWORDS = (
@@ -52,7 +53,9 @@ class Catalog:
         ]
         if not rows:
             raise EarspanError(f"No {'macro' if macros else 'table'} mentions {word}.")
-        _show_rows(rows)
+        main = [row for name in MAIN_TABLES for row in rows if row[0] == name]
+        others = [row for row in rows if row not in main]
+        _show_rows([*main, *[["", ""]] * bool(main and others), *others])
 
     def describe(self, name: str) -> None:
         by_lower = {known.lower(): row for known, row in self._objects.items()}

@@ -88,7 +88,8 @@ def _chances(log: Log, within: int) -> Integers:
     so_far = np.append(0, np.cumsum(log.plays * (log.channel == 0)))
     sessions = run_starts(log.user, log.session)
     session_end = sessions[1:].repeat(np.diff(sessions))
-    return np.maximum(so_far[_window_ends(log.user, log.time, within)] - so_far[session_end], 0)
+    later: Integers = so_far[_window_ends(log.user, log.time, within)] - so_far[session_end]
+    return later.clip(0)
 
 
 @compiled

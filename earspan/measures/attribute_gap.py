@@ -29,7 +29,7 @@ def gap_sums(log: Log, parts: Matrix, fewest: int) -> Floats:
         ratio(by_user(labelled * own), by_user(log.plays * own))
         for own in (1.0 * (log.channel == channel) for channel in (0, 1))
     ]
-    both, gaps = csr_array(organic + programmed) / 2, csr_array(programmed - organic)
+    both, gaps = csr_array((organic + programmed) / 2), csr_array(programmed - organic)
     squares = by_user(labelled * (weights**2).sum(axis=0))
     of_users = len(squares), *map(np.sum, covered), np.sum(np.subtract(*covered) ** 2)
     of_values: tuple[Any, ...] = (

@@ -4,20 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from earspan.answers.verdict import LEAST_COVERAGE
-from earspan.report import audiences, coverage, space
+from earspan.report import coverage
 from earspan.report.wording import Sentence, median_of, sample
 from earspan.store.database import Connection, one_row, scalar
 
-READS = ("dataset", *coverage.READS, *audiences.READS, *space.READS)
+READS = ("dataset", *coverage.READS)
 
 
 def sentences(db: Connection) -> Iterator[Sentence]:
-    yield from _medians(db)
-    yield from space.sentences(db)
-    yield from audiences.sentences(db)
-
-
-def _medians(db: Connection) -> Iterator[Sentence]:
     """Over users with enough scorable streams, as one play is always as narrow as can be."""
     users = scalar(db, "SELECT users FROM dataset")
     fewest = scalar(db, "SELECT getvariable('comparisons_min_streams')")

@@ -1,30 +1,62 @@
-"""The terminal's summary of a run: the sentences of the published table `report`."""
+"""The terminal's summary of a run: the answers and warnings of the published table `report`."""
 
+from earspan.report import sections
 from earspan.store.database import Connection, records, scalar
 
 BEHIND = "Some tables are behind the files (see table_status). A full run loads the rest."
+# With fewer answers, the listening is described too.
+FEW_ANSWERS, DESCRIPTIONS = 3, 2
+WARNINGS_SHOWN = 3
 
 
 def findings(db: Connection) -> dict[str, list[str]]:
-    """Heading to sentences. A heading with nothing to say is left out."""
+    """Heading to lines. A heading with nothing to say is left out."""
     simulated = scalar(db, "SELECT simulated FROM dataset")
     label = " (simulated: not evidence about real listeners)" if simulated else ""
-    rows = records(db, "SELECT kind, title, text FROM report ORDER BY position")
+    rows = records(db, "FROM report ORDER BY position")
 
-    def of(kind: str) -> list[str]:
-        return [
-            f"{row['title']}: {row['text']}" if row["title"] else row["text"]
-            for row in rows
-            if row["kind"] == kind
-        ]
+    def of(kind: str, column: str = "text") -> list[str]:
+        return [row[column] for row in rows if row["kind"] == kind]
 
+    answers = [
+        " ".join(own).strip() for own in zip(of("answer"), of("answer", "note"), strict=True)
+    ]
+    described = [
+        row["text"]
+        for row in rows
+        if (row["kind"], row["section"]) == ("finding", sections.BREADTH)
+        and row["text"].startswith(("The median", "This user", "No user"))
+    ]
+    warnings = [*of("warning"), *failed_checks(db)]
+    if len(warnings) > WARNINGS_SHOWN + 1:
+        warnings[WARNINGS_SHOWN:] = [f"The report has {len(warnings) - WARNINGS_SHOWN} more."]
     behind = scalar(db, "SELECT count(*) FROM table_status WHERE NOT is_current")
-    warnings = """SELECT rule || ': ' || message AS text FROM check_results
-        WHERE check_name = 'user_suite' AND NOT passed ORDER BY ALL"""
-    sections = {
-        f"Data{label}": of("data") + ([BEHIND] if behind else []),
-        f"Findings{label}": of("finding"),
-        "Expectations of yours that were not met": [row["text"] for row in records(db, warnings)],
-        "Not available": of("lacking"),
+    found = {
+        f"Answers{label}": answers + described[: DESCRIPTIONS * (len(answers) < FEW_ANSWERS)],
+        "Data": [
+            line for line in of("data") if line.startswith(("Users", "Rows left out", "Borrowed"))
+        ],
+        "Warnings": [BEHIND] * bool(behind) + warnings,
+        "Not available": _unavailable(db, len(of("unanswered"))),
     }
-    return {heading: sentences for heading, sentences in sections.items() if sentences}
+    return {heading: lines for heading, lines in found.items() if lines}
+
+
+def failed_checks(db: Connection) -> list[str]:
+    """Those that let the run go on. Ours say what they mean for the answers."""
+    return [
+        f"Your expectation {row['rule']} failed: {row['message']} The answers include those rows."
+        if row["check_name"] == "user_suite"
+        else row["message"]
+        for row in records(db, "FROM check_results WHERE NOT passed ORDER BY table_name, rule")
+    ]
+
+
+def _unavailable(db: Connection, questions: int) -> list[str]:
+    analyses = scalar(db, "SELECT count(*) FROM analyses WHERE NOT available")
+    counts = {
+        "Questions that these data leave open": questions,
+        "Analyses they cannot give": analyses,
+    }
+    said = [f"{what}: {count}." for what, count in counts.items() if count]
+    return [" ".join([*said, "The report says why."])] if said else []

@@ -40,7 +40,8 @@ def _over_the_years(db: Connection) -> Iterator[str]:
 
 def _discovery(db: Connection) -> Iterator[str]:
     days = scalar(db, "SELECT getvariable('diversity_repeat_days')")
-    overall = "FROM exposure WHERE grain = 'overall' AND channel = 'all' AND settled_plays > 0"
+    overall = """FROM exposure WHERE grain = 'overall' AND channel = 'all'
+        AND settled_plays >= getvariable('diversity_sample_size')"""
     for row in records(db, overall):
         yield (
             "{discovery_rate:.0%} of plays were a first listen, and {repeat_rate:.0%} repeated an "

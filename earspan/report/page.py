@@ -2,17 +2,19 @@
 
 import base64
 import hashlib
+import json
 import re
 from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from earspan.errors import EarspanError
 from earspan.project import Project
+from earspan.report import sections
+from earspan.report.findings import failed_checks
 from earspan.sources.paths import without_account_names
 from earspan.sql import files
 from earspan.store.database import Connection, records
@@ -51,6 +53,7 @@ def _render(project: Project, db: Connection) -> str:
             version=version("earspan"),
             floor=project.settings.comparisons.min_group_size,
             rows=rows,
+            sections=sections.ORDER,
             warnings=list(_warnings(db)),
             checks=records(db, files.query("report/checks")),
             ledger=records(db, files.query("report/ledger")),
@@ -64,17 +67,12 @@ def _warnings(db: Connection) -> Iterator[str]:
     """Without the names of files, which often hold those of their owners."""
     inputs = dict(db.sql("SELECT file, min(input) FROM ingest_ledger GROUP BY file").fetchall())
     names = re.compile("|".join(map(re.escape, sorted(inputs, key=len, reverse=True))) or "(?!)")
-    for row in records(db, "FROM check_results WHERE NOT passed ORDER BY table_name, rule"):
-        message = names.sub(lambda name: f"a file of {inputs[name[0]]}", row["message"])
-        yield without_account_names(f"{row['table_name']}, rule '{row['rule']}': {message}")
+    for warning in failed_checks(db):
+        yield without_account_names(names.sub(lambda name: f"a file of {inputs[name[0]]}", warning))
 
 
-def _grouped(rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
-    """By section, in the order of the report."""
-    sections: dict[str, list[dict[str, Any]]] = {}
-    for row in rows:
-        sections.setdefault(row["section"], []).append(row)
-    return sections
+def _anchor(heading: str) -> str:
+    return "-".join(["section", *re.findall("[a-z]+", heading.lower())])
 
 
 def _with_asides(sentence: str) -> list[str]:
@@ -94,7 +92,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "grouped": _grouped,
+        "anchor": _anchor,
+        "from_json": json.loads,
         "with_asides": _with_asides,
         "thousands": "{:,}".format,
     }

@@ -14,7 +14,7 @@ ANSWERS = Table(
         g.text(
             "question",
             "What is asked. The manual's page on answers says what each verdict means for it.",
-            *("programmed_breadth", "taste", "saturation", "taste_change"),
+            *("programmed_breadth", "taste", "saturation", "taste_change", "own_breadth"),
             *("programmed_novelty", "programmed_adoption", "programmed_share"),
             *("churn", "conversion", "inactivity", "experiment_streams", "experiment_breadth"),
             *("experiment_organic_streams", "experiment_organic_breadth", "experiment_collective"),
@@ -29,6 +29,7 @@ ANSWERS = Table(
         MEASURE.meaning("The measure behind estimate: of several, the clearest.").optional(),
         *with_interval(g.number("estimate", "In the unit that the sentence gives.").optional()),
         g.USERS.meaning("The users behind it.").optional(),
+        g.text("size", "The estimate in everyday terms.").optional(),
     ),
     key=("question", "subject"),
     rules=(

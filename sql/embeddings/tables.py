@@ -62,7 +62,7 @@ ITEM_EMBEDDINGS = Table(
             "usable_space",
             "the embedding space is usable",
             "SELECT (NOT usable)::INTEGER, 0, 0, reason FROM embedding_space",
-            blocking=False,
+            warning="There are no usable song vectors, so no answer rests on them.",
         ),
     ),
     summary={"dimensions": "max(len(vector))"},

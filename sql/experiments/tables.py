@@ -67,7 +67,8 @@ ASSIGNMENTS = Table(
             "arms",
             "the arms and experiments named in the settings exist",
             query("experiments/named_arms"),
-            blocking=False,
+            warning="The settings name an arm or experiment that the file lacks, so arms may be "
+            "compared the wrong way round.",
         ),
     ),
     summary={"experiments": "count(DISTINCT experiment)", "users": "count(DISTINCT user_id)"},
@@ -101,7 +102,8 @@ EXPERIMENTS = Table(
             "SELECT count(*), 0, 0, 'See experiments.caveat. If the arms were not meant to be "
             "equal, set experiments.allocation.' "
             f"FROM experiments WHERE sample_ratio_p < {MISMATCH_BELOW}",
-            blocking=False,
+            warning="An experiment's arms are not of the intended sizes, so the answers on those "
+            "arms are withheld.",
         ),
     ),
 )

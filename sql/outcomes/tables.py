@@ -32,7 +32,8 @@ OUTCOME_WINDOW = Table(
             "are wrong: set outcomes.plans_known_until.' FROM outcome_window "
             "WHERE plans_known AND last_plan_change < greatest(as_of, horizon_end - 31) "
             "AND getvariable('outcomes_plans_known_until') = 'last_event'",
-            blocking=False,
+            warning="No plan changes in the last month, which may affect the answers on churn and "
+            "conversion.",
         ),
     ),
     summary={"as of": "min(as_of)"},

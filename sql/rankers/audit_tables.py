@@ -43,7 +43,7 @@ RECOMMENDATIONS = Table(
             "no list holds a song twice",
             "SELECT count(*) - (SELECT count(*) FROM recommendations), 0, 0, "
             "'Each such song counts once, at its first place.' FROM staged_recommendations",
-            blocking=False,
+            warning="A list of recommendations holds a song twice. No answer is affected.",
         ),
     ),
     summary={"rankers": "count(DISTINCT ranker)", "users": "count(DISTINCT user_id)"},
@@ -147,7 +147,8 @@ RANKER_AUDIT = Table(
             f"SELECT count(*), 0, 0, 'Check that recommendations and events use the same ids. "
             f"ranker_audit has the counts.' FROM ranker_audit "
             f"WHERE origin = 'input' AND unknown_{noun} > 0.05 * {noun}",
-            blocking=False,
+            warning=f"Over 5% of a ranker's {noun} are unknown, which weakens its audit. No answer "
+            "is affected.",
         )
         for noun in ("users", "items")
     ),

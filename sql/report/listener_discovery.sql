@@ -8,6 +8,6 @@ SELECT
     1 AS users
 FROM exposure
 WHERE channel = 'all'
-    AND settled_plays > 0
+    AND settled_plays >= getvariable('diversity_sample_size')
     AND grain = (SELECT if(count(*) > 36, 'year', 'month') FROM exposure WHERE grain = 'month' AND channel = 'all')
 ORDER BY first_day

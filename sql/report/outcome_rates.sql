@@ -1,7 +1,7 @@
 SELECT
     outcome,
     measure,
-    coalesce(activity_group::VARCHAR, 'all') AS activity,
+    activity_group::VARCHAR AS activity,
     breadth_group AS breadth,
     users,
     rate,
@@ -9,6 +9,7 @@ SELECT
     rate_high
 FROM outcome_rates
 WHERE attribute = 'all'
+    AND activity_group IS NOT NULL
     AND breadth_group IS NOT NULL
     AND measure = (SELECT min(measure) FROM outcome_rates)
 ORDER BY outcome, activity_group, breadth

@@ -26,7 +26,8 @@ TAG_LABELS = Table(
             "SELECT count(*) FILTER (unmatched), 0, 0, 'Check the spelling under [tags].' "
             "FROM tag_labels",
             offenders="SELECT tag_key FROM tag_labels WHERE unmatched",
-            blocking=False,
+            warning="An alias or an excluded tag matches no tag, so the answers by tags do not "
+            "reflect it.",
         ),
     ),
 )

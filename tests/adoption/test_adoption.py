@@ -73,7 +73,8 @@ def test_a_cut_by_mix_is_the_study_of_those_users_later_sessions(tmp_path):
     later = frame(
         folder,
         """WITH starts AS (
-            SELECT *, coalesce(played_at - lag(played_at) OVER own > INTERVAL 30 MINUTE, true) AS opens
+            SELECT *,
+                coalesce(played_at - lag(played_at) OVER own > INTERVAL 30 MINUTE, true) AS opens
             FROM interactions WINDOW own AS (PARTITION BY user_id ORDER BY played_at))
         SELECT user_id, item_id, played_at, ms_played, context
         FROM starts JOIN user_listening_mix USING (user_id)
@@ -97,5 +98,8 @@ def test_the_simulators_dials_are_found(tmp_path, dial):
         up_to=["adoption"],
     )
     measure = "adoption" if dial == "sticking" else dial
-    ((low,),) = rows(tmp_path, f"SELECT gap_low FROM discovery_gap WHERE measure = '{measure}'")
+    ((low,),) = rows(
+        tmp_path,
+        f"SELECT gap_low FROM discovery_gap WHERE (segment, measure) = ('all', '{measure}')",
+    )
     assert low > 0.03

@@ -72,7 +72,7 @@ def test_diversity_is_that_of_the_walk_over_tags(tmp_path):
 
 def test_a_misspelt_attribute_stops_the_run(tmp_path):
     folder = project_from(tmp_path, 'diversity.item_attributes=["langauge"]', **FILES)
-    with pytest.raises(EarspanError, match="langauge.*The files have: country, language, year"):
+    with pytest.raises(EarspanError, match=r"langauge.*The files have: country, language, year"):
         build(folder, up_to=TABLES)
 
 
@@ -98,7 +98,7 @@ def test_a_catalogue_with_lists_and_records_loads(tmp_path):
 
 
 def test_the_gap_is_a_mean_over_users_of_their_own_months(tmp_path):
-    folder = simulated_project(tmp_path, attributes=True, favouring=0.3, years=1, playlists=0)
+    folder = simulated_project(tmp_path, attributes=True, favouring=0.5, users=100, years=1)
     build(folder, up_to=TABLES)
     streams = frame(
         folder,

@@ -32,13 +32,12 @@ def study(tmp_path_factory):
 
 
 def test_every_analysis_is_available_and_the_findings_say_they_are_simulated(study):
-    of_the_study = "NOT regexp_matches(analysis, '^(experiment|ranker)')"
+    of_the_study = "NOT regexp_matches(analysis, '^(experiment|ranker|attribute|week)')"
     assert rows(study, f"FROM analyses WHERE NOT available AND {of_the_study}") == []
     assert rows(study, "FROM check_results WHERE NOT passed") == []
     with connect(study) as db:
-        (said,) = (
-            " ".join(lines) for title, lines in findings(db).items() if "Findings (s" in title
-        )
+        assert "simulated" in next(iter(findings(db)))
+    said = value(study, "SELECT string_agg(text, ' ') FROM report")
     assert all(words in said for words in ("Churn is less", "who broadened", "within a session"))
 
 

@@ -101,6 +101,7 @@ def test_analyses_say_what_is_lacking(small):
     assert lacking.keys() == {
         *("artist_diversity", "gs_score", "channel_gap", "stability", "saturation", "narrowness"),
         *("breadth_distribution", "channel_contrasts", "stability_details", "context_shifts"),
+        *("attribute_gap", "attribute_exposure", "stability_by_lag", "listening_mix", "adoption"),
         *("segments", "churn", "conversion", "inactivity"),
         *("experiments", "experiment_segments", "experiment_skips", "experiment_diversity"),
         *("ranker_evaluation", "ranker_curve", "ranker_audit"),

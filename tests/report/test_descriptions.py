@@ -32,7 +32,7 @@ def described(folder, plays, *settings, subject=breadth, **files):
     )
     with opened(folder) as context:
         db = context.handed_to(report).db
-        said = breadth._medians(db) if subject is breadth else subject.sentences(db)
+        said = subject.sentences(db)
         drawn = {figure.name: figure.drawn(db, 5, simulated=False) for figure in figures}
         return [sentence.text for sentence in said], drawn
 
@@ -109,7 +109,7 @@ def test_identical_users_are_compared_with_no_chance(tmp_path):
     item_tags = "item_id,tag\n" + "".join(f"{i},tag {i % 30}\n" for i in range(300))
     said, figures = described(tmp_path, plays, subject=audiences, item_tags=item_tags)
     with opened(tmp_path) as context:
-        said += [sentence.text for sentence in breadth._medians(context.handed_to(report).db)]
+        said += [sentence.text for sentence in breadth.sentences(context.handed_to(report).db)]
     misleading = value(
         tmp_path,
         "SELECT spearman FROM measure_agreement WHERE side = 'tag' "

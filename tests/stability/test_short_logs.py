@@ -28,7 +28,7 @@ def test_the_longest_pair(first, last, grain):
 @pytest.fixture(scope="module")
 def month(tmp_path_factory):
     """From Sunday 1 January to Tuesday 31 January, so four of its six weeks are complete."""
-    dials = {"users": 120, "days": 31, "sessions_per_year": 700, "drift": 0.5, "drift_days": 8}
+    dials = {"users": 200, "days": 31, "sessions_per_year": 700, "drift": 0.5, "drift_days": 7}
     folder = simulated_project(tmp_path_factory.mktemp("month"), "timezone=UTC", **dials)
     build(folder)
     return folder

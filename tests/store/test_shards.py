@@ -72,7 +72,9 @@ def test_a_span_or_a_query_has_shards_of_its_own(folder):
 def test_working_in_smaller_pieces_changes_no_bit(built_service, service, monkeypatch):
     monkeypatch.setattr(walks, "SLICES_TIMES_ITEMS", 2000)
     with opened(service) as context:
-        context.db.execute("UPDATE table_status SET digest = '' WHERE table_name LIKE '%month%'")
+        context.db.execute(
+            "UPDATE table_status SET digest = '' WHERE table_name LIKE 'user_month%'"
+        )
     monthly = {"user_month_diversity", "user_month_level_diversity"}
     assert {*build(service, only=monthly)} == monthly
     assert contents(service) == contents(built_service)

@@ -1,8 +1,10 @@
 """Which figures the report has, in order, and which of them Dagster shows."""
 
+from earspan.report import sections
 from earspan.report.figures import (
     embedding,
     experiments,
+    heard,
     listener,
     outcomes,
     rankers,
@@ -14,26 +16,28 @@ from earspan.report.figures import (
 )
 
 OF_MANY = {
-    "Listeners": (
+    sections.CHANNELS: (study.CHANNELS, study.CONTEXTS),
+    sections.EXPERIMENTS: (experiments.EXPERIMENTS, experiments.BEYOND),
+    sections.ATTRIBUTES: (heard.GAPS, heard.SHARES),
+    sections.ADOPTION: (heard.ADOPTION,),
+    sections.OUTCOMES: (outcomes.OUTCOME_EFFECTS, outcomes.OUTCOME_RATES),
+    sections.CHANGE: (stability.STABILITY, stability.BY_LAG, stability.SHIFTS),
+    sections.RANKERS: (rankers.CURVE, rankers.AUDIT),
+    sections.BREADTH: (
         *(users.USER_ORDERS, volume.SATURATION, volume.NULL_MODELS, volume.FOUR_ORDERS),
         users.USER_RICHNESS,
     ),
-    "Generalists and specialists": (users.GS_SCORES, users.GS_BY_ACTIVITY, embedding.EMBEDDING),
-    "Organic against programmed": (study.CHANNELS, study.CONTEXTS),
-    "Change over time": (stability.STABILITY, stability.SHIFTS),
-    "Outcomes": (outcomes.OUTCOME_RATES, outcomes.OUTCOME_EFFECTS),
-    "Experiments": (experiments.EXPERIMENTS,),
-    "Rankers": (rankers.CURVE, rankers.AUDIT),
-    "Tags and their audiences": (
+    sections.SPACE: (users.GS_SCORES, users.GS_BY_ACTIVITY, embedding.EMBEDDING),
+    sections.TAGS: (
         *(tags.TAGS_BY_VOLUME, tags.POPULAR_TAGS, tags.TAG_AUDIENCES, tags.TAG_RICHNESS),
         tags.TAG_NULL_MODELS,
     ),
-    "The shape of the data": (volume.DEGREE_DISTRIBUTIONS,),
+    sections.SHAPE: (volume.DEGREE_DISTRIBUTIONS,),
 }
 OF_ONE = {
-    "Breadth over time": (listener.YEARS, listener.MONTHS),
-    "Discovery and repeats": (listener.DISCOVERY, listener.WITH_DISCOVERY),
-    "What drives it": (listener.TOP_ARTISTS, listener.ARTISTS_BY_YEAR, listener.TOP_TAGS),
+    sections.OWN_BREADTH: (listener.YEARS, listener.MONTHS),
+    sections.OWN_DISCOVERY: (listener.DISCOVERY, listener.WITH_DISCOVERY),
+    sections.OWN_CAUSES: (listener.TOP_ARTISTS, listener.ARTISTS_BY_YEAR, listener.TOP_TAGS),
 }
 # A table's figure is drawn as soon as the table is built, so it reads nothing from later steps.
 KEY_FIGURES = {

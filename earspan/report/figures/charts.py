@@ -1,7 +1,8 @@
 """Pieces of Vega-Lite. Users' text goes only into data and filters' values, never expressions."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
+from textwrap import wrap
 from typing import Any
 
 Spec = dict[str, Any]
@@ -15,6 +16,19 @@ BLUE, ORANGE, GREEN, PINK, SKY, AMBER = (
 INK, GREY = "#1f2933", "#8a949e"
 COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, AMBER)
 SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross")
+_DOT = "M-.3,0a.3,.3 0 1,0 .6,0a.3,.3 0 1,0 -.6,0"
+# For a key: each one's outline, and whether it is filled.
+SYMBOLS = {
+    "point": (_DOT, True),
+    "ring": (_DOT, False),
+    "curve": (f"M-1,0H1{_DOT}", True),
+    "upright": (f"M0,-.7V.7{_DOT}", True),
+    "dashes": ("M-1,0H-.5M-.25,0H.25M.5,0H1", False),
+    "area": ("M-1,-.5H1V.5H-1Z", True),
+    "frame": ("M-.6,-.6H.6V.6H-.6Z", False),
+}
+INTERVAL = "Estimate, with its 95% interval"
+LETTERS_IN_A_SUBTITLE = 105
 # Of a panel's plot, by the number of columns, in a saved figure. The page fits them to its width.
 WIDTHS = {1: 600, 2: 340, 3: 220}
 HEIGHT = 220
@@ -27,7 +41,13 @@ CONFIG = {
     "background": "white",
     "view": {"stroke": None},
     "concat": {"spacing": 28},
-    "title": {"anchor": "start", "color": INK, "fontSize": 15, "offset": 10},
+    "title": {
+        "anchor": "start",
+        "color": INK,
+        "fontSize": 15,
+        "offset": 10,
+        "subtitleColor": "#52606d",
+    },
     "axis": {
         **{"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal"},
         **{"labelColor": "#3e4c59", "titleColor": INK, "gridColor": "#e9ecef"},
@@ -45,8 +65,9 @@ CONFIG = {
 
 
 def linear(field: str, title: str | None, style: str = "~r", **scale: Any) -> Spec:
-    axis = {"format": style, "tickCount": 5}
-    return {"field": field, "type": "quantitative", "title": title, "axis": axis, "scale": scale}
+    """A title breaks at a newline."""
+    axis, lines = {"format": style, "tickCount": 5}, title and title.split("\n")
+    return {"field": field, "type": "quantitative", "title": lines, "axis": axis, "scale": scale}
 
 
 def log(field: str, title: str, values: Iterable[float], style: str | None = None) -> Spec:
@@ -82,7 +103,13 @@ def spanning(rows: Rows, field: str, title: str, style: str = "~r") -> Spec:
 def category(field: str, title: str | None = None, **axis: Any) -> Spec:
     """In the order of the rows."""
     axis = {"labelAngle": 0, "ticks": False, "domain": False, "labelPadding": 6} | axis
-    return {"field": field, "type": "ordinal", "title": title, "sort": None, "axis": axis}
+    return {
+        "field": field,
+        "type": "ordinal",
+        "title": title and title.split("\n"),
+        "sort": None,
+        "axis": axis,
+    }
 
 
 def series(field: str, names: Iterable[str], title: str | None = None, **colours: str) -> Spec:
@@ -121,29 +148,44 @@ def panel(title: str | None, *layers: Spec, height: int = HEIGHT, **values: obje
     return where(spec, **values) if values else spec
 
 
-def curves(x: Spec, y: Spec, channels: Spec | None = None) -> tuple[Spec, Spec]:
+def keyed(part: Spec, symbol: str, label: str, colour: str = BLUE, opacity: float = 1) -> Spec:
+    """The layer, with an entry in the figure's key. `symbol` is one of SYMBOLS."""
+    shape, is_filled = SYMBOLS[symbol]
+    entry = {"label": label, "shape": shape, "opacity": opacity, "stroke": colour}
+    return part | {"_key": entry | {"fill": colour if is_filled else "white"}}
+
+
+def curves(x: Spec, y: Spec, channels: Spec | None = None, label: str = "") -> tuple[Spec, Spec]:
     """Points joined by lines; `channels` come from `series`."""
     colour = {"color": channels["color"]} if channels else {}
-    return layer("line", x=x, y=y, **colour), layer("point", x=x, y=y, **(channels or {}))
+    line = layer("line", x=x, y=y, **colour)
+    return keyed(line, "curve", label) if label else line, layer(
+        "point", x=x, y=y, **(channels or {})
+    )
 
 
-def band(x: Spec, y: Spec, low: str, high: str, opacity: float) -> Spec:
-    return layer("area", {"opacity": opacity}, x=x, y=y | {"field": low}, y2=high)
+def bands(x: Spec, y: Spec, *percentiles: tuple[int, int]) -> Iterator[Spec]:
+    """Of users, the widest first."""
+    for inner, (low, high) in enumerate(percentiles):
+        area = layer("area", {"opacity": 0.18}, x=x, y=y | {"field": f"p{low}"}, y2=f"p{high}")
+        yield keyed(area, "area", f"The middle {high - low}% of users", opacity=0.18 + 0.15 * inner)
 
 
-def reference(**position: float) -> Spec:
-    """A dashed line at the value that means no effect."""
+def reference(label: str, **position: float) -> Spec:
+    """A dashed line, as at the value that means no effect."""
     at = {name: {"datum": value, "type": "quantitative"} for name, value in position.items()}
-    return layer("rule", {"color": GREY, "strokeDash": [4, 3]}, **at) | {"data": {"values": [{}]}}
+    line = layer("rule", {"color": GREY, "strokeDash": [4, 3]}, **at)
+    return keyed(line | {"data": {"values": [{}]}}, "dashes", label, GREY)
 
 
-def estimates(x: Spec, y: Spec, **channels: Spec) -> tuple[Spec, Spec]:
+def estimates(x: Spec, y: Spec, label: str = INTERVAL, **channels: Spec) -> tuple[Spec, Spec]:
     """A point for each row, on a line from the `_low` to the `_high` end of its interval."""
     name = x["field"]
     shared = {key: channel for key, channel in channels.items() if key != "shape"}
     span: Spec = {"x": x | {"field": f"{name}_low"}, "x2": f"{name}_high"}
+    line = layer("rule", {"strokeWidth": 2}, y=y, **span, **shared)
     return (
-        layer("rule", {"strokeWidth": 2}, y=y, **span, **shared),
+        keyed(line, "curve", label, INK if channels else BLUE),
         layer("point", {"size": 70}, x=x, y=y, **channels),
     )
 
@@ -161,28 +203,44 @@ def distinct(rows: Rows, name: str) -> list[Any]:
 
 
 def whole_spec(
-    title: Mapping[str, str], reading: str, rows: Rows, panels: list[Spec], columns: int
+    title: str, remarks: list[str], rows: Rows, panels: list[Spec], columns: int
 ) -> Spec:
     """Every mark's tooltip is its row, apart from the fields that start with an underscore."""
-    columns = min(columns, len(panels))
+    columns, key = min(columns, len(panels)), {}
     tooltip = [
         {"field": name, "title": name.replace("_", " ")} | _tooltip_format(column(rows, name))
         for name in rows[0]
-        if not name.startswith("_")
+        if not name.startswith("_") and column(rows, name)
     ]
     for part in (part for panel in panels for part in panel["layer"]):
-        if part["mark"]["type"] in ("point", "bar", "rect", "text") and "data" not in part:
+        if entry := part.pop("_key", None):
+            key[entry["label"]] = entry
+        has_rows = part.pop("_has_rows", "data" not in part)
+        if part["mark"]["type"] in ("point", "bar", "rect", "text") and has_rows:
             part["encoding"].setdefault("tooltip", tooltip)
+    sized = [panel | {"width": WIDTHS[columns]} for panel in panels]
+    lines = [line for remark in remarks for line in wrap(remark, LETTERS_IN_A_SUBTITLE)]
     return {
         "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
-        "title": dict(title),
-        "description": reading,
+        "title": {"text": title, "subtitle": lines},
+        "description": " ".join(remarks),
         "data": {"values": rows},
         "params": [{"name": "panel_width", "value": WIDTHS[columns]}],
-        "columns": columns,
-        "concat": [panel | {"width": WIDTHS[columns]} for panel in panels],
+        "vconcat": [{"columns": columns, "concat": sized}, *[_key([*key.values()])] * bool(key)],
+        "spacing": 12,
         "config": CONFIG,
     }
+
+
+def _key(entries: Rows) -> Spec:
+    """A line for each entry, so that it fits a phone."""
+    y = {"field": "label", "type": "ordinal", "sort": None, "axis": None}
+    looks = {n: {"field": n, "type": "nominal", "scale": None} for n in ("shape", "fill", "stroke")}
+    looks["opacity"] = {"field": "opacity", "type": "quantitative", "scale": None}
+    symbols = layer("point", {"size": 400, "strokeWidth": 1.5}, x={"value": 10}, y=y, **looks)
+    labels = layer("text", {"align": "left"}, x={"value": 28}, y=y, text="label")
+    size = {"width": 20, "height": 17 * len(entries)}
+    return {"name": "key", "data": {"values": entries}, "layer": [symbols, labels], **size}
 
 
 def _tooltip_format(values: list[Any]) -> Spec:

@@ -29,13 +29,19 @@ def _map(rows: Rows) -> Drawing | None:
         | {"_group": row["tag"] if row["tag"] in common else OTHER, "_x": x, "_y": y}
         for row, (x, y) in zip(rows, places.tolist(), strict=True)
     ]
-    x, y = (c.bounded(at, None, c.column(points, at)) | {"axis": None} for at in ("_x", "_y"))
+    kept = spread[:2] ** 2 / (spread**2).sum()
+    x, y = (
+        c.bounded(
+            at, f"{nth} principal component ({share:.0%} of the variance)", c.column(points, at)
+        )
+        for at, nth, share in zip(("_x", "_y"), ("First", "Second"), kept, strict=True)
+    )
     groups = c.series("_group", [*common, OTHER], "Strongest tag", **{OTHER: "#b8c0c8"})
     dots = c.layer("point", {"size": 36, "opacity": 0.8}, x=x, y=y, **(groups if common else {}))
-    kept = (spread[:2] ** 2).sum() / (spread**2).sum()
+    dots = c.keyed(dots, "point", "One item. A ring marks one that is named", c.GREY)
     return Drawing(
         f"The {len(rows):,} items lie near those with like vectors; these two dimensions of "
-        f"{vectors.shape[1]} keep {kept:.0%} of their variance.",
+        f"{vectors.shape[1]} keep {kept.sum():.0%} of their variance.",
         [c.panel(None, dots, *labels(points, "item", x, y, HEIGHT, most=20), height=HEIGHT)],
         rows=points,
     )

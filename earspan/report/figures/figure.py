@@ -68,9 +68,9 @@ class Figure:
                 f" Withheld, as they stand for fewer than {floor} users: {left_out:,} of the "
                 f"query's {len(found):,} rows."
             )
-        title = {"text": self.title} | ({"subtitle": SIMULATED} if simulated else {})
         rows = [_plain(row) for row in drawing.rows or rows]
-        spec = whole_spec(title, drawing.reading, rows, drawing.panels, drawing.columns)
+        remarks = [SIMULATED] * simulated + [drawing.reading]
+        spec = whole_spec(self.title, remarks, rows, drawing.panels, drawing.columns)
         return Drawn(query, drawing.reading, note, spec)
 
     def standalone_query(self, db: Connection) -> str:

@@ -1,57 +1,83 @@
-"""Names beside points, as many as fit without touching."""
+"""Names near points, as many as fit without touching each other or any point."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import product
+from typing import Any
 
-from earspan.report.figures.charts import INK, Rows, Spec, layer
+import numpy as np
+
+from earspan.report.figures.charts import GREY, INK, Rows, Spec, layer
 
 # A label is placed for the narrowest of these plots that has room, and then fits any wider one.
-WIDTHS = (200, 330, 580)
-LETTER_WIDTH, LINE_HEIGHT, GAP, MOST_LETTERS = 6.0, 15, 7, 20
+WIDTHS, WIDEST = (200, 330, 580), 900
+LETTER_WIDTH, LINE_HEIGHT, GAP, MOST_LETTERS = 6.0, 14, 8, 20
+POINT_RADIUS = 4
+# How far above or below its point a label may stand, on a line that leads to it.
+RISES = (0, 14, -14, 28, -28, 42, -42, 56, -56)
 
 
-def labels(rows: Rows, text: str, x: Spec, y: Spec, height: int, most: int = 22) -> list[Spec]:
-    """Layers that name points, earlier rows first. The axes must have domains."""
-    across, up = _place_on(x), _place_on(y)
-    placed: dict[int, dict[str, object]] = {}
-    spans: list[tuple[float, float, float, float]] = []
-    for width in WIDTHS:
-        for index, row in enumerate(rows[: 10 * most]):
-            if index in placed or len(placed) == most:
-                continue
-            name = row[text] if len(row[text]) <= MOST_LETTERS else f"{row[text][:MOST_LETTERS]}…"
-            length = GAP + LETTER_WIDTH * len(name)
-            centre, level = across(row), up(row) * height
-            for side, start, end in (("right", -length, 0.0), ("left", 0.0, length)):
-                low, high = centre * width + start, centre * width + end
-                if low > 0 and high < width and _is_free(spans, width, low, high, level):
-                    spans.append((centre, start, end, level))
-                    position = {axis["field"]: row[axis["field"]] for axis in (x, y)}
-                    placed[index] = {"name": name, "side": side, "width": width, **position}
-                    break
-    ring = {"filled": False, "color": INK, "size": 50, "strokeWidth": 0.8}
-    shown = {"transform": [{"filter": f"datum.width <= max(panel_width, {WIDTHS[0]})"}]}
-    rings = layer("point", ring, x=x, y=y) | shown | {"data": {"values": list(placed.values())}}
-    names = [
-        layer("text", {"align": side, "dx": shift, **halo}, x=x, y=y, text="name")
-        | shown
-        | {"data": {"values": [label for label in placed.values() if label["side"] == side]}}
-        for halo in ({"stroke": "white", "strokeWidth": 3, "strokeOpacity": 0.8}, {})
-        for side, shift in (("left", GAP), ("right", -GAP))
-        if any(label["side"] == side for label in placed.values())
+def labels(
+    rows: Rows, text: str, x: Spec, y: Spec, height: int, most: int = 22, among: int = 220
+) -> list[Spec]:
+    """Layers that name `most` of the first rows, earlier ones first. The axes must have domains."""
+    across = np.array([*map(_place_on(x), rows)])
+    up = np.array([*map(_place_on(y), rows)]) * height
+    # What is taken: its anchor, the pixels that it reaches to each side, its level and its height.
+    taken: list[tuple[float, ...]] = [
+        (at, -POINT_RADIUS, POINT_RADIUS, on, POINT_RADIUS)
+        for at, on in zip(across, up, strict=True)
     ]
-    return [rings, *names] if placed else []
+    placed: dict[int, dict[str, Any]] = {}
+    for width, (index, row) in product(WIDTHS, enumerate(rows[:among])):
+        if index in placed or len(placed) == most:
+            continue
+        name = row[text] if len(row[text]) <= MOST_LETTERS else f"{row[text][:MOST_LETTERS]}…"
+        obstacles = np.array(taken).T
+        for side, start, end, rise in _places(LETTER_WIDTH * len(name)):
+            at, level = across[index], up[index] + rise
+            is_inside = at * width + start > 0 and at * width + end < width
+            if (
+                is_inside
+                and LINE_HEIGHT / 2 < level < height
+                and _is_free(obstacles, width, at, start, end, level)
+            ):
+                taken.append((at, start, end, level, LINE_HEIGHT / 2))
+                shift = GAP if side == "left" else -GAP
+                placed[index] = row | {"_name": name, "_width": width, "_dx": shift, "_dy": -rise}
+                break
+    return [*_layers([*placed.values()], x, y)] if placed else []
 
 
-def _is_free(
-    spans: list[tuple[float, float, float, float]], width: int, low: float, high: float, at: float
-) -> bool:
-    return all(
-        abs(level - at) >= LINE_HEIGHT
-        or high + GAP < centre * width + start
-        or centre * width + end + GAP < low
-        for centre, start, end, level in spans
-    )
+def _places(length: float) -> Iterator[tuple[str, float, float, int]]:
+    for rise in RISES:
+        yield "right", -GAP - length, -GAP, rise
+        yield "left", GAP, GAP + length, rise
+
+
+def _is_free(obstacles: Any, width: int, at: float, start: float, end: float, level: float) -> bool:
+    """At this width and every greater one, as anchors move apart and texts keep their size."""
+    anchor, before, after, own_level, reach = obstacles
+    apart = (anchor - at) * np.array([[width], [WIDEST]])
+    is_beside = ((apart + before).min(axis=0) > end + 2) | ((apart + after).max(axis=0) < start - 2)
+    return bool((is_beside | (abs(own_level - level) >= reach + LINE_HEIGHT / 2)).all())
+
+
+def _layers(placed: Rows, x: Spec, y: Spec) -> Iterator[Spec]:
+    def of(rows: Rows, part: Spec) -> Spec:
+        shown = [{"filter": f"datum._width <= max(panel_width, {WIDTHS[0]})"}]
+        return part | {"transform": shown, "data": {"values": rows}, "_has_rows": True}
+
+    dx, dy = ({"expr": f"datum.{name}"} for name in ("_dx", "_dy"))
+    leader = {"color": GREY, "strokeWidth": 0.7, "x2Offset": dx, "y2Offset": dy}
+    yield of(placed, layer("rule", leader, x=x, y=y, x2=x["field"], y2=y["field"]))
+    ring = {"filled": False, "color": INK, "size": 50, "strokeWidth": 0.8}
+    yield of(placed, layer("point", ring, x=x, y=y))
+    for align, shift in (("left", GAP), ("right", -GAP)):
+        if own := [row for row in placed if row["_dx"] == shift]:
+            yield of(
+                own, layer("text", {"align": align, "dx": shift, "dy": dy}, x=x, y=y, text="_name")
+            )
 
 
 def _place_on(axis: Spec) -> Callable[[dict[str, float]], float]:

@@ -11,11 +11,15 @@ FEWEST_MONTHS = 12
 def _month() -> Spec:
     axis = {"tickCount": 5, "grid": False}
     scale = {"type": "utc"}
-    return {"field": "month", "type": "temporal", "title": None, "axis": axis, "scale": scale}
+    return {"field": "_month", "type": "temporal", "title": "Month", "axis": axis, "scale": scale}
 
 
 def _year() -> Spec:
-    return c.category("year", labelOverlap=True, labelSeparation=6) | {"sort": "ascending"}
+    return c.category("year", "Year", labelOverlap=True, labelSeparation=6) | {"sort": "ascending"}
+
+
+def _axis(level: str) -> str:
+    return f"Effective number of {level}s\n(higher is broader)"
 
 
 def _years(rows: Rows) -> Drawing | None:
@@ -25,10 +29,14 @@ def _years(rows: Rows) -> Drawing | None:
     fill = {"condition": {"test": "datum.complete", "value": c.BLUE}, "value": "white"}
     panels = []
     for level in c.distinct(rows, "level"):
-        at = {"x": _year(), "y": c.linear("effective", f"Effective number of {level}s")}
+        at = {"x": _year(), "y": c.linear("effective", _axis(level))}
         points = c.layer("point", {"size": 70, "stroke": c.BLUE}, **at, fill=fill)
-        panels.append(c.panel(f"{level.title()}s", c.layer("line", **at), points, level=level))
-    first, last = own[0], own[-1]
+        if not all(c.column(rows, "complete")):
+            points = c.keyed(points, "ring", "An incomplete year")
+        line = c.keyed(c.layer("line", **at), "curve", "A complete year")
+        panels.append(c.panel(f"{level.title()}s", line, points, level=level))
+    whole = c.having(own, complete=True)
+    first, *_, last = whole if len(whole) > 1 else own
     return Drawing(
         f"A sample held {first['effective']:.1f} effective {first['level']}s in {first['year']}, "
         f"and {last['effective']:.1f} in {last['year']}.",
@@ -40,12 +48,13 @@ def _months(rows: Rows) -> Drawing | None:
     if len(rows) < 2:
         return None
     least, *_, most = sorted(rows, key=lambda row: row["effective"])
-    at = {"x": _month(), "y": c.linear("effective", f"Effective number of {rows[0]['level']}s")}
+    at = {"x": _month(), "y": c.linear("effective", _axis(rows[0]["level"]))}
     line = c.layer("line", {"strokeWidth": 1.2}, **at, detail="_stretch")
     return Drawing(
         f"The broadest month was {most['month'][:7]} ({most['effective']:.1f}), and the narrowest "
         f"{least['month'][:7]} ({least['effective']:.1f}).",
-        [c.panel(None, line, c.layer("point", {"size": 25}, **at))],
+        [c.panel(None, c.keyed(line, "curve", "One month"), c.layer("point", {"size": 25}, **at))],
+        rows=[row | {"month": row["month"][:7], "_month": row["month"]} for row in rows],
     )
 
 
@@ -53,15 +62,17 @@ def _with_discovery(rows: Rows) -> Drawing | None:
     rows = [row for row in rows if row["first_listens"] is not None]
     if len(rows) < FEWEST_MONTHS:
         return None
-    y = c.linear("effective", f"Effective number of {rows[0]['level']}s")
+    y = c.linear("effective", _axis(rows[0]["level"]))
     causes = {"first_listens": "Plays that are a first listen", "repeats": "Plays that are repeats"}
     new, repeats = (rank_correlation(rows, cause, "effective") for cause in causes)
     return Drawing(
         f"Over {len(rows)} months, breadth has a rank correlation of {new} with the share of first "
         f"listens, and of {repeats} with the share of repeats.",
         [
-            c.panel(None, c.layer("point", {"opacity": 0.6}, x=c.linear(name, title, "~%"), y=y))
-            for name, title in causes.items()
+            c.panel(
+                None, c.keyed(c.layer("point", {"opacity": 0.6}, x=x, y=y), "point", "One month")
+            )
+            for x in (c.linear(name, title, "~%") for name, title in causes.items())
         ],
         rows=rows,
     )
@@ -77,7 +88,7 @@ def _discovery(rows: Rows) -> Drawing:
     colours = dict(zip(FATES.values(), (c.BLUE, "#c9d1d9", c.AMBER), strict=True))
     bars = c.layer(
         "bar",
-        x=c.category("period", labelOverlap=True, labelSeparation=8),
+        x=c.category("period", "Period", labelOverlap=True, labelSeparation=8),
         y=c.linear("share", "Share of plays", "~%", domain=[0, 1]),
         color=c.series("kind", FATES.values(), None, **colours)["color"],
         order={"field": "_order", "type": "ordinal"},
@@ -115,6 +126,7 @@ def _artists_by_year(rows: Rows) -> Drawing | None:
     by_peak = c.distinct(sorted(cells, key=lambda row: (not row["_peak"], row["year"])), "artist")
     cells.sort(key=lambda row: by_peak.index(row["artist"]))
     tiles = c.layer("rect", {"stroke": "white"}, x=_year(), y=c.category("artist"), color=colour)
+    tiles = c.keyed(tiles, "frame", "White: no play in that year", c.GREY)
     return Drawing(
         f"The strongest hold was that of {peak['artist']}, with {peak['share']:.0%} of the plays "
         f"with an artist in {peak['year']}.",
@@ -137,7 +149,7 @@ SAMPLES = (
 YEARS = Figure(
     "listener_years",
     "Breadth over the years, at equal sample size",
-    f"{SAMPLES} A hollow point is an incomplete year.",
+    SAMPLES,
     _years,
 )
 MONTHS = Figure(
@@ -151,7 +163,7 @@ DISCOVERY = Figure(
     "Discovery against repeats",
     "A recent repeat is an item played in the last {diversity_repeat_days} days. The first "
     "{diversity_repeat_days} days are left out, but an old favourite still counts as new when the "
-    "log first meets it.",
+    "log first meets it. A period with under {diversity_sample_size} plays is left out.",
     _discovery,
 )
 WITH_DISCOVERY = Figure(
@@ -172,7 +184,7 @@ TOP_ARTISTS = Figure(
 ARTISTS_BY_YEAR = Figure(
     "listener_artists",
     "Those artists, year by year",
-    "In the order of their peaks. A white cell is a year with no play.",
+    "In the order of their peaks.",
     _artists_by_year,
 )
 TOP_TAGS = Figure(

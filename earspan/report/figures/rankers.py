@@ -16,12 +16,14 @@ def _curve(rows: Rows) -> Drawing | None:
         return None
     measure = complete[0]
     rows = [row | {"_fixed": row["trade_off"] is None} for row in rows if row[measure] is not None]
-    title = GS_AXIS if measure == "gs_score" else "Effective number of tags in a list"
+    title = GS_AXIS if measure == "gs_score" else "Effective tags in a list\n(higher is broader)"
     x = c.bounded(measure, title, c.column(rows, measure))
-    y = c.bounded("ndcg", "NDCG", [0, *c.column(rows, "ndcg", "ndcg_high")])
+    y = c.bounded(
+        "ndcg", "NDCG (higher is more accurate)", [0, *c.column(rows, "ndcg", "ndcg_high")]
+    )
     y["scale"]["domain"][0] = 0
     rerankers = c.distinct(c.having(rows, _fixed=False), "ranker")
-    traced = c.series("ranker", rerankers)
+    traced = c.series("ranker", rerankers, "Re-ranked, with ever more weight on diversity")
     panels = []
     for segment in c.distinct(rows, "segment"):
         lines = (
@@ -29,14 +31,16 @@ def _curve(rows: Rows) -> Drawing | None:
             c.layer("point", {"size": 30}, x=x, y=y, **traced),
         )
         span = {"y": y | {"field": "ndcg_low"}}
+        spans = c.layer("rule", {"color": c.INK}, x=x, y2="ndcg_high", **span)
         fixed = (
-            c.layer("rule", {"color": c.INK}, x=x, y2="ndcg_high", **span),
+            c.keyed(spans, "upright", "A ranker, with its 95% interval", c.INK),
             c.layer("point", {"color": c.INK}, x=x, y=y),
         )
+        own = sorted(c.having(rows, segment=segment), key=lambda row: not row["_fixed"])
         layers = (
             *(c.where(part, _fixed=False) for part in lines if rerankers),
             *(c.where(part, _fixed=True) for part in fixed),
-            *labels(c.having(rows, segment=segment, _fixed=True), "ranker", x, y, HEIGHT),
+            *labels(own, "ranker", x, y, HEIGHT, among=sum(c.column(own, "_fixed"))),
         )
         heading = "All users" if segment == "all" else segment.capitalize()
         panels.append(c.panel(heading, *layers, height=HEIGHT, segment=segment))
@@ -58,11 +62,11 @@ def _audit(rows: Rows) -> Drawing:
         own = c.having(rows, measure=measure)
         if measure == "popularity":
             title, none = "Popularity bias", 0.0
-            x = c.spanning(own, "share", "List against own songs", "~%")
+            x = c.spanning(own, "share", "Listeners of listed songs, against own", "~%")
         else:
             title, none = by(measure), 0.5
             x = c.linear("share", "Users whose list is narrower", "~%", domain=[0, 1])
-        layers = c.reference(x=none), *c.estimates(x, y)
+        layers = c.reference("As the users' own songs", x=none), *c.estimates(x, y)
         panels.append(c.panel(title, *layers, height=24 * len(own), measure=measure))
     first = c.having(rows, measure=rows[0]["measure"])
     reading = "Right of the dashed line, lists are more popular than users' own songs."
@@ -79,12 +83,12 @@ CURVE = Figure(
     "ranker_curve",
     "Accuracy against diversity",
     "On held-out listening. Each coloured curve re-ranks the learned ranker's songs, with more "
-    "weight on diversity at each point. Vertical lines are 95% intervals.",
+    "weight on diversity at each point.",
     _curve,
 )
 AUDIT = Figure(
     "audit",
     "Recommendations against people's own listening",
-    f"Each list is set beside as many of its user's own songs. Dashes mark no gap. {INTERVALS}",
+    f"Each list is set beside as many of its user's own songs. {INTERVALS}",
     _audit,
 )

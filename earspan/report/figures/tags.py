@@ -4,12 +4,15 @@ import statistics
 
 from earspan.report.figures import charts as c
 from earspan.report.figures.charts import Rows, Spec
-from earspan.report.figures.figure import Drawing, Figure, rank_correlation
+from earspan.report.figures.figure import Drawing, Figure
 from earspan.report.figures.labels import labels
 from earspan.report.figures.volume import MODELS
 
 KINDS = ("style", "generic", "mixed", "unlabelled")
-RAW, CALIBRATED = "Effective number of listeners", "Calibrated diversity"
+RAW, CALIBRATED = (
+    "Effective number of listeners\n(higher is broader)",
+    "Listeners, over those of random links\n(higher is broader)",
+)
 OF_KINDS = "The default kinds of tag are model-labelled."
 NO_TEST = (
     "Even where all users are alike, the ratio is not centred on 1, differs between tags and can "
@@ -31,6 +34,9 @@ def _scatter(title: str | None, rows: Rows, x: Spec, y: Spec, height: int) -> Sp
     kinds = _kinds(rows)
     style = {"size": 32, "opacity": 0.6}
     points = c.layer("point", style, x=x, y=y, **kinds, **({"opacity": faint} if kinds else {}))
+    points = c.keyed(
+        points, "point", "One tag. A ring marks one that is named", c.GREY if kinds else c.BLUE
+    )
     return c.panel(title, points, *labels(rows, "tag", x, y, height), height=height)
 
 
@@ -46,8 +52,7 @@ def _against_volume(rows: Rows) -> Drawing:
     """The popular tags come first, so they get labels; drawn last, they lie on top."""
     x = _axis(rows, "volume", "Plays of the tag's items")
     return Drawing(
-        f"Over these {len(rows):,} tags, the rank correlation of audience diversity with volume is "
-        f"{rank_correlation(rows, 'volume', 'herfindahl')} before calibration.",
+        "The higher a tag lies, the more evenly its listening is spread over many people.",
         [
             _scatter("Raw", rows, x, _axis(rows, "herfindahl", RAW), 320),
             _scatter("Calibrated", rows, x, _axis(rows, "calibrated", CALIBRATED), 320),
@@ -76,10 +81,9 @@ def _popular(rows: Rows) -> Drawing:
 
 def _richness(rows: Rows) -> Drawing:
     x = _axis(rows, "users", "Richness: listeners reached")
-    y = _axis(rows, "berger_parker", "Berger-Parker diversity")
+    y = _axis(rows, "berger_parker", "Berger-Parker diversity, in listeners\n(higher is broader)")
     return Drawing(
-        f"Their rank correlation is {rank_correlation(rows, 'users', 'berger_parker')}; the lower "
-        "a tag lies, the larger the share of its heaviest listener.",
+        "The lower a tag lies, the larger the share of its heaviest listener.",
         [_scatter(None, rows, x, y, 320)],
         rows=_only(rows[::-1], "berger_parker"),
     )
@@ -88,13 +92,15 @@ def _richness(rows: Rows) -> Drawing:
 def _null_models(rows: Rows) -> Drawing:
     models = [model for model in list(MODELS)[1:] if len(c.column(rows, model)) == len(rows)]
     x = _axis(rows, "volume", "Plays of the tag's items")
-    dots = {"size": 16, "opacity": 0.45}
+    dots, title = {"size": 16, "opacity": 0.45}, "Observed over model\n(higher is broader)"
     return Drawing(
         f"Each panel divides the audience diversity of {len(rows):,} tags by that of a model.",
         [
             c.panel(
                 MODELS[model],
-                c.layer("point", dots, x=x, y=_axis(rows, model, "Observed / model")),
+                c.keyed(
+                    c.layer("point", dots, x=x, y=_axis(rows, model, title)), "point", "One tag"
+                ),
                 height=170,
             )
             for model in models
@@ -110,7 +116,7 @@ def _distribution(rows: Rows) -> Drawing:
     count = {"aggregate": "count", "title": "Tags"}
     bars["encoding"]["tooltip"] = [{key: x[key] for key in ("field", "bin", "title")}, count]
     return Drawing(
-        f"Over these {len(rows):,} tags, the median audience is {statistics.median(values):,.1f} "
+        f"Among these {len(rows):,} tags, the median audience is {statistics.median(values):,.1f} "
         f"effective listeners, and the mean {statistics.fmean(values):,.1f}.",
         [c.panel(None, bars, height=170)],
         rows=_only(rows, "herfindahl"),

@@ -10,7 +10,8 @@ ORDERS = {
     "herfindahl": "Herfindahl (order 2)",
     "berger_parker": "Berger-Parker (order ∞)",
 }
-GS_AXIS = "GS-score (1 is narrowest)"
+GS_AXIS = "GS-score (higher is narrower)"
+TAGS_AXIS = "Effective number of tags\n(higher is broader)"
 TAILS = (
     "Users with fewer than {comparisons_min_streams} plays that can be scored are left out. A wide "
     "bar pools small bins, at their mean height. The outermost 0.5% of users at each end count in "
@@ -33,7 +34,7 @@ def _orders(rows: Rows) -> Drawing:
     listed = ", ".join(f"{medians[name]:,.1f} ({ORDERS[name].split()[0]})" for name in measures)
     return Drawing(
         f"The median user's effective number of tags is {listed}.",
-        [_histogram(ORDERS[name], "Effective number of tags", name) for name in measures],
+        [_histogram(ORDERS[name], TAGS_AXIS, name) for name in measures],
     )
 
 
@@ -45,7 +46,7 @@ def _gs_scores(rows: Rows) -> Drawing:
 
 
 def _spread(x: Spec, y: Spec) -> tuple[Spec, ...]:
-    return c.band(x, y, "p10", "p90", 0.15), c.band(x, y, "p25", "p75", 0.2), *c.curves(x, y)
+    return *c.bands(x, y, (10, 90), (25, 75)), *c.curves(x, y, label="The median user")
 
 
 def _by_activity(rows: Rows) -> Drawing | None:
@@ -62,16 +63,16 @@ def _by_activity(rows: Rows) -> Drawing | None:
 def _richness(rows: Rows) -> Drawing | None:
     if len(rows) < 2:
         return None
-    x = c.linear("group_median", "Richness (median of the group)", zero=False)
+    x = c.linear("group_median", "Richness, in tags (median of the group)", zero=False)
+    y = c.linear("median", "Berger-Parker diversity, in tags\n(higher is broader)")
     first, last = rows[0], rows[-1]
     return Drawing(
         f"As richness goes from {first['group_median']:,.0f} to {last['group_median']:,.0f} tags, "
         f"median Berger-Parker diversity goes from {first['median']:.1f} to {last['median']:.1f}.",
-        [c.panel(None, *_spread(x, c.linear("median", "Berger-Parker diversity")), height=260)],
+        [c.panel(None, *_spread(x, y), height=260)],
     )
 
 
-BANDS = "The line is the median; the bands hold the middle 50% and 80% of users."
 USER_ORDERS = Figure(
     "user_orders",
     "Users' tag diversity at four orders",
@@ -91,7 +92,7 @@ GS_SCORES = Figure(
 GS_BY_ACTIVITY = Figure(
     "gs_by_activity",
     "GS-score by activity",
-    f"Users are in groups of about equal size. {BANDS} Few plays make a score look narrow, "
+    "Users are in groups of about equal size. Few plays make a score look narrow, "
     "so it falls with activity even where all users are alike.",
     _by_activity,
     "quantile_bands",
@@ -101,7 +102,7 @@ USER_RICHNESS = Figure(
     "user_richness",
     "Richness against Berger-Parker, for users",
     "Richness counts every tag reached; Berger-Parker is 1 / the largest tag's share. Both grow "
-    f"with plays. {BANDS}",
+    "with plays.",
     _richness,
     "quantile_bands",
     {"across": "richness", "measure": "berger_parker", **BY_TAGS},

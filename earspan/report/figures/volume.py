@@ -3,7 +3,7 @@
 from earspan.report.figures import charts as c
 from earspan.report.figures.charts import Rows, Spec
 from earspan.report.figures.figure import Drawing, Figure
-from earspan.report.figures.users import ORDERS
+from earspan.report.figures.users import ORDERS, TAGS_AXIS
 
 DEGREES = {
     "user plays": "Plays per user",
@@ -23,14 +23,15 @@ MODELS = {
     "user_dependent": "User-dependent",
 }
 VERDICTS = {
-    "knee": "it bends down at a volume of {knee:,.0f} (dashed; 95% interval "
+    "knee": "it bends down at a volume of {knee:,.0f} (95% interval "
     "{knee_low:,.0f} to {knee_high:,.0f})",
     "knee not located": "it flattens, but the data do not say from where",
     "explained by sampling": "small samples and replays explain the bend",
-    "no knee": "no knee was found",
-    "too little data": "there are too few users to look for a knee",
+    "no knee": "no bend was found",
+    "too little data": "there are too few users to look for a bend",
 }
-VOLUME = "Volume is plays times kept tags, in ten bins to a factor of ten."
+VOLUME_AXIS = "Volume (plays times tags per song)"
+VOLUME = "Users are grouped by volume, ten groups to a factor of ten."
 
 
 def _degrees(rows: Rows) -> Drawing | None:
@@ -53,7 +54,7 @@ def _degrees(rows: Rows) -> Drawing | None:
 
 
 def _volume(rows: Rows) -> Spec:
-    return c.log("volume", "Volume", c.column(rows, "volume"))
+    return c.log("volume", VOLUME_AXIS, c.column(rows, "volume"))
 
 
 def _saturation(rows: Rows) -> Drawing | None:
@@ -61,13 +62,14 @@ def _saturation(rows: Rows) -> Drawing | None:
         return None
     first, last = rows[0], rows[-1]
     knee = c.column([first], "knee")
-    x = c.log("volume", "Volume", [*c.column(rows, "volume"), *knee])
-    y = c.linear("mean", "Effective number of tags")
-    bands = c.band(x, y, "p5", "p95", 0.15), c.band(x, y, "p30", "p70", 0.2)
+    x = c.log("volume", VOLUME_AXIS, [*c.column(rows, "volume"), *knee])
+    y = c.linear("mean", TAGS_AXIS)
+    layers = [*c.bands(x, y, (5, 95), (30, 70)), *c.curves(x, y, label="The mean of users")]
+    layers += [c.reference("Where the curve bends", x=at) for at in knee]
     return Drawing(
         f"Mean diversity goes from {first['mean']:.1f} to {last['mean']:.1f} tags over the volumes "
         f"shown; among all users, {VERDICTS[first['verdict']].format(**first)}.",
-        [c.panel(None, *bands, *c.curves(x, y), *(c.reference(x=at) for at in knee), height=260)],
+        [c.panel(None, *layers, height=260)],
     )
 
 
@@ -76,7 +78,7 @@ def _lines(rows: Rows, names: dict[str, str], reading: str) -> Drawing | None:
         return None
     shown = ("volume", "users", "mean")
     named = [{"series": names[row["measure"]]} | {n: row[n] for n in shown} for row in rows]
-    y = c.log("mean", "Mean effective number of tags", c.column(rows, "mean"))
+    y = c.log("mean", TAGS_AXIS, c.column(rows, "mean"))
     lines = c.curves(_volume(rows), y, c.series("series", names.values(), Observed=c.INK))
     return Drawing(reading, [c.panel(None, *lines, height=300)], rows=named)
 
@@ -122,7 +124,7 @@ DEGREE_DISTRIBUTIONS = Figure(
 SATURATION = Figure(
     "saturation",
     "Does more listening mean broader listening?",
-    f"Herfindahl diversity. The bands hold the middle 40% and 90% of users. {VOLUME}",
+    f"Herfindahl diversity. {VOLUME}",
     _saturation,
     "volume_curves",
     {"measures": ["herfindahl"]},

@@ -1,6 +1,7 @@
 "use strict";
 
 const NARROWEST_PANEL = 270, AXIS_ROOM = 80, MOST_LEGEND_COLUMNS_ON_A_PHONE = 2, SETTLE_MS = 200;
+const COPIED_MS = 2000;
 // The interpreter evaluates expressions without eval(), which the page's policy forbids.
 const OPTIONS = { actions: false, renderer: "svg", ast: true };
 
@@ -9,10 +10,11 @@ const specOf = (figure) => JSON.parse(figure.querySelector("script").textContent
 // The saved layout, refitted to the page. The page has its own heading.
 function fitted(figure, room, spare) {
   const { title, ...spec } = specOf(figure);
-  spec.columns = Math.max(1, Math.min(spec.columns, Math.floor(room / NARROWEST_PANEL)));
-  const width = Math.max(120, Math.floor((room - spare) / spec.columns) - AXIS_ROOM);
+  const [panels] = spec.vconcat;
+  panels.columns = Math.max(1, Math.min(panels.columns, Math.floor(room / NARROWEST_PANEL)));
+  const width = Math.max(120, Math.floor((room - spare) / panels.columns) - AXIS_ROOM);
   spec.params[0].value = width;
-  for (const panel of spec.concat) panel.width = width;
+  for (const panel of panels.concat) panel.width = width;
   if (room < 2 * NARROWEST_PANEL) spec.config.legend.columns = MOST_LEGEND_COLUMNS_ON_A_PHONE;
   return spec;
 }
@@ -27,7 +29,23 @@ async function draw(figure) {
     drawn.finalize();
     drawn = await vegaEmbed(chart, fitted(figure, room, excess), OPTIONS);
   }
+  await improveTooltips(drawn.view);
   return drawn;
+}
+
+// Leaves out what a row lacks, and opens on a tap too, since a finger does not hover.
+function improveTooltips(view) {
+  const plain = view.tooltip();
+  const known = (row) => Object.entries(row).filter(([, cell]) => !/^(null|NaN)$/.test(cell));
+  const show = (handler, event, item, row) => plain(handler, event, item, row && Object.fromEntries(known(row)));
+  view.addEventListener("click", (event, item) => show(null, event, item, item?.tooltip));
+  return view.tooltip(show).runAsync();
+}
+
+async function copy(figure, button) {
+  await navigator.clipboard.writeText(figure.querySelector("pre").textContent);
+  button.textContent = "Copied";
+  setTimeout(() => { button.textContent = "Copy SQL"; }, COPIED_MS);
 }
 
 async function save(figure, format) {
@@ -73,6 +91,7 @@ for (const figure of figures) {
   for (const button of figure.querySelectorAll("[data-save]")) {
     button.addEventListener("click", () => save(figure, button.dataset.save));
   }
+  figure.querySelector("[data-copy]").addEventListener("click", (event) => copy(figure, event.target));
   figure.querySelector(".data").addEventListener("toggle", () => tabulate(figure), { once: true });
 }
 const redraw = () => { drawing = drawing.then(drawAll); };
