@@ -40,7 +40,8 @@ def answers(db: Connection) -> Iterator[Answer]:
         replies = {
             "lower": f"Programmed listening has less {than}",
             "higher": f"Programmed listening has more {than}",
-            "no_clear_difference": f"The channels do not clearly differ in their share of {what}.",
+            "no_clear_difference": "Allowing for the other values that were tried, the channels "
+            f"do not clearly differ in their share of {what}.",
             "cannot_tell": f"These data cannot tell whether programmed listening favours {what}.",
         }
         subjects = sum(other["attribute"] == row["attribute"] for other in rows)

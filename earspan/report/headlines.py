@@ -75,9 +75,9 @@ PLAIN = {
     "programmed_share": Plain(
         sections.ATTRIBUTES,
         "Do recommendations favour some music?",
-        "Recommendations play {} music with {subject}.",
+        "Recommendations play {} music whose {fact}.",
         ("less", "more"),
-        "They do not clearly favour or neglect music with {subject}.",
+        "They do not clearly favour or neglect music whose {fact}.",
         0,
         _points,
     ),
@@ -182,6 +182,7 @@ def _interest(row: Row) -> tuple[object, ...]:
 def _reply(plain: Plain, row: Row) -> str:
     if row["verdict"] == "mixed":
         return MIXED
+    row = {**row, "fact": (row["subject"] or "").replace(": ", " is ", 1)}
     if row["verdict"] == "no_clear_difference":
         return plain.no_difference.format(**row)
     return plain.reply.format(plain.directions[row["verdict"] == "higher"], **row)

@@ -14,8 +14,8 @@ def sentences(db: Connection) -> Iterator[Sentence]:
     for row in records(db, EVALUATED.format(personal)):
         yield Sentence(
             f"On held-out listening, the {row['ranker']} ranker has an NDCG of {row['ndcg']:.3f}, "
-            f"{row['ndcg_over_popularity']:+.0%} against popularity "
-            f"({sample(row, 'ndcg_over_popularity', '+.0%')}).",
+            f"{row['ndcg_over_popularity']:+z.0%} against popularity "
+            f"({sample(row, 'ndcg_over_popularity', '+z.0%')}).",
             row["users"],
         )
     aware = "ranker = 'diversity_aware' AND ndcg_over_learned IS NOT NULL"
@@ -53,8 +53,8 @@ def _audit(db: Connection) -> Iterator[Sentence]:
         if row["popularity_bias"] is not None:
             sizes.append(users := row["users"] - row["unknown_users"])
             parts.append(
-                f"differ from users' own songs by {row['popularity_bias']:+.0%} in popularity "
-                f"({sample(row, 'popularity_bias', '+.0%', f'{users:,}')})"
+                f"differ from users' own songs by {row['popularity_bias']:+z.0%} in popularity "
+                f"({sample(row, 'popularity_bias', '+z.0%', f'{users:,}')})"
             )
         if parts:
             text = f"The {row['ranker']} ranker's lists {', and '.join(parts)}."

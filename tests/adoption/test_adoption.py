@@ -98,8 +98,5 @@ def test_the_simulators_dials_are_found(tmp_path, dial):
         up_to=["adoption"],
     )
     measure = "adoption" if dial == "sticking" else dial
-    ((low,),) = rows(
-        tmp_path,
-        f"SELECT gap_low FROM discovery_gap WHERE (segment, measure) = ('all', '{measure}')",
-    )
-    assert low > 0.03
+    own = f"(segment, measure) = ('all', '{measure}')"
+    assert rows(tmp_path, f"SELECT gap_low > 0.03 FROM discovery_gap WHERE {own}") == [(True,)]

@@ -45,7 +45,10 @@ def one_person(folder):
 
 def hostile_service(folder, *settings):
     """Its tags, titles, contexts, arms, rankers and files have hostile names."""
-    service = Service(**SMALL_SERVICE | {"users": 90, "experiment": True, "sessions_per_year": 20})
+    service = Service(
+        **SMALL_SERVICE | {"users": 90, "experiment": True, "sessions_per_year": 20},
+        attributes=True,
+    )
     write_simulation(folder / "input", service)
     for file, column in (
         *(("item_tags", "tag"), ("items", "title"), ("events", "context")),

@@ -1,12 +1,14 @@
 """The reports in Chromium."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from earspan.report.figures.catalogue import OF_MANY
 from earspan.scaffold import init_project
 from tests.report.projects import HOSTILE, page_file, specs
-from tests.support import build, shared
+from tests.support import build, shared, value
 
 pytestmark = pytest.mark.slow
 PHONE = {"width": 360, "height": 740}
@@ -14,6 +16,14 @@ PHONE = {"width": 360, "height": 740}
 MARKS = """figure => [...figure.querySelectorAll('.role-scope[class$=_group]')].map(panel =>
     [...panel.querySelectorAll('.role-mark:is(.mark-symbol, .mark-rect) > path')]
         .filter(mark => mark.getBBox().width * mark.getBBox().height > 0).length)"""
+# For each figure, what the tooltip shows when the pointer is on the first mark of each layer.
+TOOLTIPS = """() => Object.fromEntries([...document.querySelectorAll('figure')].map(figure => [
+    figure.id,
+    [...figure.querySelectorAll('.role-mark > :first-child')].flatMap(mark => {
+        if (!mark.__data__?.tooltip) return [];
+        mark.dispatchEvent(new MouseEvent('click', {bubbles: true}));
+        return [document.querySelector('#vg-tooltip-element').textContent];
+    })]))"""
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +68,7 @@ def test_every_chart_is_drawn_on_a_desk_and_on_a_phone(project, request, page, v
         for name, spec in expected.items():
             figure = page.locator(f"figure#{name}")
             marks = figure.evaluate(MARKS)
-            assert len(marks) == len(spec["concat"]), name
+            assert len(marks) == len(spec["vconcat"][0]["concat"]), name
             assert all(marks), name
             chart = figure.locator(".chart svg")
             assert "NaN" not in chart.inner_html(), name
@@ -87,3 +97,43 @@ def test_tooltips_data_and_saved_figures_keep_names_as_text(crowd, page, visit):
     assert b"&lt;/script&gt;" in saved["popular_tags.svg"]
     assert b"<script" not in saved["popular_tags.svg"]
     assert page.evaluate("window.broken_into") is None
+
+
+def test_every_answer_has_a_picture_and_every_link_a_target(demo, page, visit):
+    visit(demo)
+    expect(page.locator(".answer svg").first).to_be_in_viewport()
+    assert page.locator(".answer svg").count() == page.locator(".answer").count() > 4
+    for target in page.eval_on_selector_all("a", "links => links.map(link => link.hash)"):
+        assert page.locator(target).count() == 1, target
+    page.locator("#answer-programmed_breadth").get_by_role("link").click()
+    expect(page.locator("section:has(#channels) h2")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("project", ["demo", "person"])
+def test_tooltips_hold_no_raw_value(project, request, page, visit):
+    visit(request.getfixturevalue(project))
+    tips = page.evaluate(TOOLTIPS)
+    assert len(tips) == len(specs(request.getfixturevalue(project)))
+    for name, texts in tips.items():
+        assert texts, name
+        assert not [text for text in texts if re.search(r"\d{13}|null|NaN|undefined", text)], name
+
+
+def test_a_tap_opens_a_tooltip_also_on_a_labelled_point(demo, page):
+    phone = page.context.browser.new_page(viewport=PHONE, has_touch=True, is_mobile=True)
+    phone.goto(page_file(demo).as_uri())
+    phone.wait_for_selector("body[data-drawn]")
+    ring = phone.locator("#tags_by_volume .role-mark.mark-symbol path[stroke]:not([fill])").first
+    tag = ring.evaluate("mark => mark.__data__.datum.tag")
+    ring.tap(force=True)
+    expect(phone.locator("#vg-tooltip-element.visible")).to_contain_text(tag)
+    phone.close()
+
+
+def test_a_figures_query_can_be_copied(crowd, page, visit):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    visit(crowd)
+    page.locator("#saturation").get_by_role("button", name="Copy SQL").click()
+    expect(page.locator("#saturation").get_by_role("button", name="Copied")).to_be_visible()
+    query = value(crowd, "SELECT query FROM report WHERE name = 'saturation'")
+    assert page.evaluate("navigator.clipboard.readText()") == query

@@ -109,22 +109,44 @@ def test_the_experiments_sentence_has_the_tables_lift(crowd):
         assert re.search(re.escape(f"{treatment} over {control} ") + r"[a-z ]+\. " + finding, said)
 
 
-def test_labels_never_touch():
+def test_labels_touch_no_label_and_no_point():
     points = np.random.default_rng(0).lognormal(size=(200, 2))
     named = [{"name": f"tag {n}", "x": x, "y": y} for n, (x, y) in enumerate(points)]
     x, y = log("x", "", points[:, 0]), log("y", "", points[:, 1])
     placed = pd.DataFrame(labels(named, "name", x, y, 300)[0]["data"]["values"])
-    across, up = (
-        np.interp(np.log(placed[a["field"]]), np.log(a["scale"]["domain"]), [0, 1]) for a in (x, y)
-    )
+
+    def places(rows):
+        return (
+            np.interp(np.log(rows[a["field"]]), np.log(a["scale"]["domain"]), [0, 1])
+            for a in (x, y)
+        )
+
+    (across, up), (every_across, every_up) = places(placed), places(pd.DataFrame(named))
     for width in (200, 400, 800):
         length = 6 * placed.name.str.len()
-        start = width * across - np.where(placed.side == "right", length + 7, -7)
-        boxes = list(np.c_[start, start + length, 300 * up][placed.width <= width])
-        assert len(boxes) > 10
+        start = width * across + placed._dx - length * (placed._dx < 0)
+        boxes = list(np.c_[start, start + length, 300 * up - placed._dy][placed._width <= width])
+        assert len(boxes) > 5
         while boxes:
             left, right, level = boxes.pop()
             assert all(b[1] < left or b[0] > right or abs(b[2] - level) > 12 for b in boxes)
+            between = (width * every_across > left - 4) & (width * every_across < right + 4)
+            assert (abs(300 * every_up[between] - level) > 10).all()
+
+
+def test_a_saved_figure_says_how_to_read_it_and_has_a_key(crowd, person):
+    for folder in (crowd, person):
+        for name, spec in specs(folder).items():
+            assert spec["title"]["subtitle"], name
+            shown = json.dumps(spec["vconcat"][0])
+            if re.search(r'"type": "(area|errorband)"|strokeDash', shown):
+                assert len(spec["vconcat"]) > 1 or '"legend": {' in shown, name
+
+
+def test_a_figures_query_runs_as_an_argument(crowd, cli):
+    query = value(crowd, "SELECT min(query) FROM report WHERE query ^@ '--'")
+    status, printed, _ = cli("sql", crowd, query, "--format", "csv")
+    assert (status, len(printed.splitlines())) == (0, len(rows(crowd, query)) + 1)
 
 
 @pytest.fixture
