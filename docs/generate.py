@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from earspan.assets.registry import GROUPS
-from earspan.quality.rules import rules_of
+from earspan.assets.registry import GROUPS, TABLES
 from earspan.scaffold import DEMO_SERVICE
 from earspan.settings import Section, Settings, described_settings
 from earspan.sources.simulation.service import Service
+from earspan.sql.glossary import LISTENER, MAIN_TABLES
 from earspan.sql.schema import Table
 from earspan.sql.store.bookkeeping import BOOKKEEPING
 
@@ -37,13 +38,18 @@ def column_rows(table: Table) -> list[list[str]]:
     return rows
 
 
-def table_section(table: Table, checked: bool) -> Iterator[str]:
+def table_section(table: Table) -> Iterator[str]:
     yield f"### `{table.name}`"
     yield table.comment() + (f" Key: `{', '.join(table.key)}`." if table.key else "")
+    if table.name == "user_month_diversity":
+        table = replace(table, columns=tuple(c for c in table.columns if c not in LISTENER))
+        yield "Its other columns are those of `user_diversity`."
     yield grid(["Column", "Type", "Meaning"], column_rows(table))
-    own = [rule.name for rule in rules_of(table) if rule.check == "orphans" or rule in table.rules]
-    if checked and own:
-        yield f"Checked beyond key, nulls and bounds: {'; '.join(own)}."
+
+
+def table_line(table: Table) -> str:
+    names = ", ".join(c.name for c in table.columns if c.description not in INTERVAL_ENDS)
+    return f"- **`{table.name}`**: {table.comment()} Columns: {names}."
 
 
 def tables_page() -> Iterator[str]:
@@ -51,17 +57,23 @@ def tables_page() -> Iterator[str]:
     groups["bookkeeping"] = list(BOOKKEEPING)
     yield "# Tables"
     yield (
-        "All are in schema `main` of `warehouse.duckdb`, with these descriptions as comments. "
-        "Undefined is NULL, never 0 or NaN. Shares are fractions. `_low` and `_high` bound a 95% "
-        "interval, and are NULL without one. A table that the data cannot fill is empty, and "
-        "`analyses` says why."
+        "All are in schema `main` of `warehouse.duckdb`. Undefined is NULL, never 0 or NaN. Shares "
+        "are fractions. An estimate's `_low` and `_high` bound a 95% interval, and are NULL "
+        "without one. A table that the data cannot fill is empty, and `analyses` says why."
     )
-    links = {g: ", ".join(f"[{t.name}](#{t.name})" for t in tables) for g, tables in groups.items()}
-    yield grid(["Group", "Tables"], links.items())
+    yield "## The main tables"
+    yield ", ".join(f"[{name}](#{name})" for name in MAIN_TABLES)
+    for name in MAIN_TABLES:
+        yield from table_section(TABLES[name])
+    yield "## All others"
+    yield (
+        "They are listed by their group in Dagster, without the ends of intervals. In "
+        "`earspan sql`, `.describe TABLE` explains each column, from the comments that any DuckDB "
+        "client can read."
+    )
     for group, tables in groups.items():
-        yield f"## Group: {group}"
-        for table in tables:
-            yield from table_section(table, checked=table not in BOOKKEEPING)
+        yield f"### {group.capitalize()}"
+        yield "\n".join(table_line(table) for table in tables if table.name not in MAIN_TABLES)
 
 
 def settings_page() -> Iterator[str]:

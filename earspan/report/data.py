@@ -85,7 +85,9 @@ def _described(db: Connection) -> Iterator[str]:
     if data["short_events"]:
         yield "Events too short to count as plays: {short_events:,} of {events:,}.".format(**data)
     yield from _dropped(db)
-    for row in records(db, "FROM borrowed_coverage ORDER BY borrowed"):
+    # A lender may have only tags, or only vectors.
+    reached = "matched_artists > 0 OR max(matched_artists) OVER () = 0"
+    for row in records(db, f"FROM borrowed_coverage QUALIFY {reached} ORDER BY borrowed"):
         yield (
             "Borrowed {borrowed} reach {matched_artists:,} of {artists:,} artists and "
             "{play_coverage:.0%} of plays."

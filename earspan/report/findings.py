@@ -33,9 +33,7 @@ def findings(db: Connection) -> dict[str, list[str]]:
     behind = scalar(db, "SELECT count(*) FROM table_status WHERE NOT is_current")
     found = {
         f"Answers{label}": answers + described[: DESCRIPTIONS * (len(answers) < FEW_ANSWERS)],
-        "Data": [
-            line for line in of("data") if line.startswith(("Users", "Rows left out", "Borrowed"))
-        ],
+        "Data": of("data"),
         "Warnings": [BEHIND] * bool(behind) + warnings,
         "Not available": _unavailable(db, len(of("unanswered"))),
     }

@@ -13,4 +13,7 @@ cells AS (
 SELECT DISTINCT level, name, attribute, nfc_normalize(trim(written)) AS value
 FROM cells
 WHERE attribute IS NOT NULL
-    AND value NOT IN ('', '\N', 'NaN') AND lower(value) NOT IN ('null', 'unknown', 'n/a', '#n/a')
+    AND value NOT IN ('', '\N', 'NaN', '?', '-')
+    AND lower(value) NOT IN (
+        'null', '(null)', '<na>', 'n/a', '#n/a', 'unknown', 'undefined', 'unspecified', 'not specified'
+    )

@@ -98,11 +98,14 @@ def test_a_catalogue_with_lists_and_records_loads(tmp_path):
 
 
 def test_the_gap_is_a_mean_over_users_of_their_own_months(tmp_path):
-    folder = simulated_project(tmp_path, attributes=True, favouring=0.5, users=100, years=1)
+    folder = simulated_project(
+        tmp_path, attributes=True, favouring=0.5, songs_per_style=60, years=1
+    )
     build(folder, up_to=TABLES)
     streams = frame(
         folder,
-        """SELECT user_id, month(played_on) AS month, channel, value = 'US' AS hit
+        """SELECT user_id, date_trunc('month', played_on) AS month, channel,
+            value = 'US' AS hit
         FROM interactions JOIN item_attributes USING (item_id)
         WHERE attribute = 'country' AND plays > 0 AND channel <> 'unknown'""",
     )
@@ -133,6 +136,7 @@ def test_ambar_against_pandas(tmp_path, cli):
     build(tmp_path, up_to=["attribute_exposure"])
     ratings, tracks, artists = (pd.read_csv(data / f"{name}.csv") for name in names.values())
     gender = ratings.merge(tracks, "left").merge(artists[["artist_id", "gender"]], "left")["gender"]
+    gender = gender.mask(gender == "undefined")
     found = shares(tmp_path, "attribute = 'gender' AND channel = 'all'")["female"]
     assert found[:2] == pytest.approx(
         [(gender == "female").sum() / gender.count(), (gender == "female").mean()]

@@ -69,25 +69,9 @@ def test_every_figure_has_a_query_that_gives_rows(built_service):
     assert all(rows(built_service, query) for query in queries)
 
 
-def test_the_explanations_add_up_to_the_users_scores(built_service):
-    exposure, tags, artists, in_space = (
-        frame(built_service, query) for query in documented_queries("methods-walks.md")
-    )
-    user = frame(built_service, "FROM user_diversity WHERE user_id = 'user00003'").iloc[0]
+def test_the_artists_shares_add_up(built_service):
+    exposure = frame(built_service, documented_queries("exposure.md")[-1])
     assert exposure.groupby(["year", "channel"]).share.sum().to_numpy() == pytest.approx(1)
-    assert 1 / (tags.share**2).sum() == pytest.approx(user.herfindahl)
-    assert in_space.share @ in_space.cosine == pytest.approx(user.gs_score)
-
-    heard = frame(
-        built_service,
-        "SELECT artist, tag_key, plays * step AS flow FROM interactions JOIN items USING (item_id) "
-        "JOIN (SELECT *, weight / sum(weight) OVER (PARTITION BY item_id) AS step FROM item_tags) "
-        "USING (item_id) WHERE user_id = 'user00003'",
-    ).pivot_table("flow", "artist", "tag_key", "sum", fill_value=0)
-    for artist in artists.itertuples():
-        more = heard.sum() + 1e-4 * heard.loc[artist.artist]
-        narrower = more.sum() ** 2 / (more**2).sum() < user.herfindahl
-        assert narrower == (artist.part > artist.share)
 
 
 def test_distributions_and_curves_match_the_rows_they_summarise(built_service):

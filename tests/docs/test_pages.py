@@ -3,6 +3,8 @@ import runpy
 
 import pytest
 
+from earspan.assets.registry import TABLES
+from earspan.quality.suites import BOUNDARIES, our_suite
 from tests.support import CHECKOUT
 
 PAGES = [*CHECKOUT.glob("*.md"), *(CHECKOUT / "docs").rglob("*.md")]
@@ -21,3 +23,16 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
+
+
+def test_the_checks_page_names_exactly_what_great_expectations_runs():
+    page = (CHECKOUT / "docs/checks.md").read_text("utf-8")
+    opening = page.partition("## What Great Expectations runs")[2].partition("Each has a suite")[0]
+    assert re.findall(r"`(\w+)`", opening) == [*BOUNDARIES]
+    run = {own.type for name in BOUNDARIES for own in our_suite(TABLES[name]).expectations}
+    assert {*re.findall(r"`(expect_\w+)`", page)} == run
+
+
+def test_the_index_leads_to_every_page():
+    linked = re.findall(r"\(([\w-]+\.md)", (CHECKOUT / "docs/README.md").read_text("utf-8"))
+    assert {"README.md", *linked} == {page.name for page in (CHECKOUT / "docs").glob("*.md")}

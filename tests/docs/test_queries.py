@@ -8,7 +8,7 @@ from tests.support import CHECKOUT
 
 
 def queries():
-    for page in ("cookbook", "sql"):
+    for page in ("tutorial", "cookbook", "sql", "exposure"):
         text = (CHECKOUT / f"docs/{page}.md").read_text("utf-8")
         for number, block in enumerate(re.findall(r"```sql\n(.*?)```", text, re.DOTALL), 1):
             yield pytest.param(block, id=f"{page}-{number}")

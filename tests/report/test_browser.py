@@ -13,7 +13,7 @@ from tests.support import build, shared, value
 pytestmark = pytest.mark.slow
 PHONE = {"width": 360, "height": 740}
 # For each panel of a figure, how many of its data marks take up room.
-MARKS = """figure => [...figure.querySelectorAll('.role-scope[class$=_group]')].map(panel =>
+MARKS = """figure => [...figure.querySelectorAll('.role-scope .role-scope')].map(panel =>
     [...panel.querySelectorAll('.role-mark:is(.mark-symbol, .mark-rect) > path')]
         .filter(mark => mark.getBBox().width * mark.getBBox().height > 0).length)"""
 # For each figure, what the tooltip shows when the pointer is on the first mark of each layer.
@@ -123,8 +123,9 @@ def test_a_tap_opens_a_tooltip_also_on_a_labelled_point(demo, page):
     phone = page.context.browser.new_page(viewport=PHONE, has_touch=True, is_mobile=True)
     phone.goto(page_file(demo).as_uri())
     phone.wait_for_selector("body[data-drawn]")
-    ring = phone.locator("#tags_by_volume .role-mark.mark-symbol path[stroke]:not([fill])").first
-    tag = ring.evaluate("mark => mark.__data__.datum.tag")
+    ring = phone.locator("#tags_by_volume .role-scope .role-scope .mark-symbol").nth(1)
+    ring = ring.locator("path").first
+    tag = ring.evaluate("mark => mark.__data__.datum._name")
     ring.tap(force=True)
     expect(phone.locator("#vg-tooltip-element.visible")).to_contain_text(tag)
     phone.close()

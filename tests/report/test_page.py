@@ -85,7 +85,7 @@ def test_dropped_rows_add_up_after_an_exclusion(crowd, tmp_path, cli):
 
 
 def test_no_user_is_named(crowd, person):
-    assert "user99999" in " ".join(summary(crowd)["Data"])
+    assert "user99999" in " ".join(summary(crowd)["Warnings"])
     assert not re.search(r"user\d{5}", page_without_vega(crowd))
     assert "hidden" not in page_without_vega(person).lower()
     assert "Simulated" not in text_of(person)

@@ -54,7 +54,7 @@ def test_those_who_broaden_move_to_organic_listening(study):
 def said(folder, change="SELECT 1"):
     """The answers and the report's sentences, after a change to a copy of the tables."""
     with connect(folder) as published, duckdb.connect() as db:
-        for name in ("dataset", "periods", "stability", "stability_details", "context_shifts"):
+        for name in ("dataset", "stability", "stability_details", "context_shifts"):
             db.from_arrow(published.sql(f"FROM {name}").to_arrow_table()).create(name)
         db.execute(f"SET VARIABLE comparisons_min_group_size = 20; {change}")
         found = [*answers(db)]

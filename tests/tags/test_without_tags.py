@@ -47,7 +47,7 @@ def test_measures_flags_and_reversible_exclusions(tmp_path, cli):
     assert dict(rows(folder, "SELECT outcome, row_count FROM ingest_ledger")) == {
         **{"kept": 2, "excluded_user": 1, "excluded_artist": 1, "excluded_item": 1}
     }
-    assert "2,005 plays were left out" in summary(folder)
+    assert "Rows left out of the events: 3." in summary(folder)
     assert "Excluding the artist O'Typo left nothing out" in summary(folder)
 
     assert cli("exclude", folder, "--undo", *names)[0] == 0
@@ -115,7 +115,7 @@ def test_a_sleep_loop_is_excluded(tmp_path, cli):
     cli("exclude", folder, "--artist", (case / "exclude_artists.txt").read_text().strip())
     build(folder, up_to=["report"])
     assert rows(folder, ARTISTS) == [(2, 2)]
-    assert "18 plays were left out" in summary(folder)
+    assert "18 of artists that you excluded" in summary(folder)
 
 
 def test_one_recording_under_many_uris(tmp_path):
