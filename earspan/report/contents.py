@@ -45,8 +45,8 @@ SUBJECTS = {
     sections.TAGS: audiences,
 }
 ANSWERED = (
-    "SELECT sentence FROM answers WHERE list_contains($1::VARCHAR[], question) "
-    "ORDER BY list_position($1::VARCHAR[], question), rowid"
+    f"SELECT sentence FROM ({headlines.ASKED}) WHERE list_contains($1::VARCHAR[], question) "
+    "ORDER BY list_position($1::VARCHAR[], question), place"
 )
 LACKING = (
     "SELECT string_agg(analysis, ', ' ORDER BY analysis) AS title, reason AS text "

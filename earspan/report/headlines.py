@@ -9,7 +9,11 @@ from earspan.measures.comparisons import Z_95
 from earspan.report import sections
 from earspan.store.database import Connection, records
 
-READS = ("answers", "experiments")
+READS = ("answers", "dataset", "experiments")
+# One person's page does not ask what only a crowd could answer.
+ASKED = """SELECT *, rowid AS place FROM answers
+    WHERE verdict <> 'cannot_tell' OR question = 'own_breadth'
+        OR (SELECT users <> 1 FROM dataset)"""
 MOST = 7
 # In standard errors, beyond which chance would give it less than once in a thousand times.
 VERY_CLEAR = 3.3
@@ -126,7 +130,7 @@ PLAIN = {
     "taste": Plain(
         sections.BREADTH,
         "Do listeners have tastes of their own?",
-        "Each listener is {} than the crowd.",
+        "On average, a listener is {} than the crowd.",
         ("narrower", "broader"),
         "Listeners show no clear tastes of their own.",
         1,
@@ -157,7 +161,7 @@ def _row(kind: str, row: Row) -> dict[str, Any]:
 
 def _chosen(db: Connection) -> Iterator[Row]:
     """One row for each question: of the latest experiment's first two arms, or the clearest."""
-    rows = records(db, "FROM answers")
+    rows = records(db, ASKED)
     latest = """SELECT experiment, arms[2] AS treatment, arms[1] AS control FROM experiments
         WHERE len(arms) > 1 ORDER BY first_day DESC, experiment LIMIT 1"""
     for question in PLAIN:
@@ -193,10 +197,10 @@ def _size_and_sureness(plain: Plain, row: Row) -> Iterator[str]:
     among = f" ({row['users']:,} listeners)" if row["users"] > 1 else ""
     if row["verdict"] == "no_clear_difference":
         ends = f"{plain.in_words(low)} and {plain.in_words(high)}"
-        yield f"The true difference probably lies between {ends}{among}."
-        # Which of the two has the more is then chance, so only what is beyond doubt is said.
+        # Of an outcome, only the base rate: which group has more of it is then chance.
         yield row["size"].partition(". ")[0] + "." if plain.caveat else ""
         yield row["size"] if row["question"] in ("own_breadth", "taste_change") else ""
+        yield f"The true difference probably lies between {ends}{among}."
     elif row["verdict"] != "mixed":
         margin = value - low if value > 0 else high - value
         is_very_clear = Z_95 * abs(value) > VERY_CLEAR * margin

@@ -12,7 +12,7 @@ from earspan import EarspanError, connect
 from earspan.assets.registry import TABLES
 from earspan.project import Project
 from earspan.report.findings import findings
-from earspan.report.headlines import headlines
+from earspan.report.headlines import READS, headlines
 from earspan.report.page import publish_page
 from earspan.store import writing
 from earspan.store.working import open_working_database
@@ -60,7 +60,7 @@ def test_the_answers_are_few_and_use_no_term_of_art(crowd, person):
 )
 def test_an_answer_is_said_in_its_own_direction(estimates, verdict, reply, sureness):
     with duckdb.connect() as db:
-        writing.create(db, TABLES["answers"], TABLES["experiments"])
+        writing.create(db, *(TABLES[name] for name in READS))
         db.execute(
             """INSERT INTO answers (question, subject, sentence, users, size, verdict,
                 estimate, estimate_low, estimate_high)
@@ -89,6 +89,7 @@ def test_no_user_is_named(crowd, person):
     assert not re.search(r"user\d{5}", page_without_vega(crowd))
     assert "hidden" not in page_without_vega(person).lower()
     assert "Simulated" not in text_of(person)
+    assert "cannot tell" not in text_of(person)
 
 
 def test_names_add_no_markup(crowd, person):

@@ -144,7 +144,8 @@ def _top_tags(rows: Rows) -> Drawing:
 
 SAMPLES = (
     "Each value is the mean over samples of {diversity_sample_size} streams, drawn in whole "
-    "sessions, so listening more does not by itself look broader."
+    "sessions, so listening more does not by itself look broader. A sample holds fewer artists "
+    "than all the listening does."
 )
 YEARS = Figure(
     "listener_years",

@@ -49,7 +49,7 @@ def _by_lag(rows: Rows) -> Drawing:
         x = c.linear(
             "lag", f"{grain.capitalize()}s apart", "d", domain=[0, max(lags) + 1], nice=False
         )
-        x["axis"] |= {"tickMinStep": 1}
+        x["axis"] |= {"values": [*range(0, max(lags) + 1, 1 + max(lags) // 8)]}
         span = c.layer("rule", x=x, y=y | {"field": "spearman_low"}, y2="spearman_high")
         ceiling = c.layer(
             "point", {"filled": False, "color": c.ORANGE}, x=x, y=y | {"field": "reliability"}

@@ -28,7 +28,7 @@ VERDICTS = {
     "knee not located": "it flattens, but the data do not say from where",
     "explained by sampling": "small samples and replays explain the bend",
     "no knee": "no bend was found",
-    "too little data": "there are too few users to look for a bend",
+    "too little data": "these data cannot show whether it bends",
 }
 VOLUME_AXIS = "Volume (plays times tags per song)"
 VOLUME = "Users are grouped by volume, ten groups to a factor of ten."
