@@ -16,6 +16,7 @@ from earspan.sources.archives import Unpacker, unpacking
 from earspan.sources.discovery import named_sources, parts_of, recognise
 from earspan.sources.folders import watching_folders
 from earspan.sources.inputs import LOOKUP
+from earspan.sources.names import some_of
 from earspan.sources.paths import absolute, project_path, table_of
 from earspan.sources.reader import Part
 from earspan.sources.readers import plain
@@ -64,9 +65,8 @@ class NewProject:
         return [f"{_some_names(files)}: {how}" for how, files in alike.items()]
 
 
-def _some_names(files: list[Path], most: int = 5) -> str:
-    more = f" and {len(files) - most:,} more" if len(files) > most else ""
-    return ", ".join(table_of(file).name for file in files[:most]) + more
+def _some_names(files: list[Path]) -> str:
+    return some_of([table_of(file).name for file in files])
 
 
 def init_project(

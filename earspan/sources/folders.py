@@ -16,11 +16,11 @@ from earspan.project import SETTINGS_FILE, Project
 from earspan.settings import Settings, Source
 from earspan.sources.archives import Unpacker, unpacking
 from earspan.sources.arrivals import file_versions, unlisted_files
+from earspan.sources.names import some_of
 from earspan.sources.paths import absolute, expand, files_on_disk, project_path, series_of, table_of
 from earspan.sources.readers import READERS, plain
 from earspan.sources.tables.plain_files import by_name, tables_among
 
-NAMES_SHOWN = 5
 _FOUND = TypeAdapter(tuple[str, list[Source]])
 
 
@@ -79,10 +79,9 @@ def unread_files(project: Project) -> str | None:
     names = (project_path(table_of(file), project.root) for file in unlisted_files(project))
     if not (unread := [name for name in names if Path(name) not in joined]):
         return None
-    more = f" and {len(unread) - NAMES_SHOWN:,} more" if len(unread) > NAMES_SHOWN else ""
     return (
-        f"Not read, as it is not like the project's other files: {', '.join(unread[:NAMES_SHOWN])}"
-        f"{more}. Give it a source in {SETTINGS_FILE}, or add it to refresh.skip."
+        f"Not read, as it is not like the project's other files: {some_of(unread)}. "
+        f"Give it a source in {SETTINGS_FILE}, or add it to refresh.skip."
     )
 
 

@@ -10,12 +10,11 @@ from earspan.project import Project
 from earspan.settings import Source
 from earspan.sources.arrivals import listed_files, unlisted_files
 from earspan.sources.manifest import Staged
+from earspan.sources.names import some_of
 from earspan.sources.paths import absolute, files_on_disk, project_path, without_account_names
 from earspan.sql.store.tables import SOURCES
 from earspan.store import writing
 from earspan.store.database import Connection
-
-NAMES_SHOWN = 5
 
 
 def missing_files(
@@ -67,9 +66,8 @@ def note_loaded(
 
 
 def rows_at_stake(files: Collection[str], rows: int, table: str) -> EarspanError:
-    more = f" and {len(files) - NAMES_SHOWN:,} more" if len(files) > NAMES_SHOWN else ""
     return EarspanError(
-        f"{', '.join(sorted(files)[:NAMES_SHOWN])}{more}: gone, emptied or replaced, and no other "
+        f"{some_of(sorted(files))}: gone, emptied or replaced, and no other "
         f"file has {rows:,} row{'s' * (rows != 1)} that {table} has from there. Nothing was "
         'published. Put it back, or choose: refresh.missing_files = "keep" keeps such rows, '
         "as for rotated logs, and `earspan run --missing-files drop` unloads them."

@@ -13,7 +13,8 @@ from tests.support import build, shared, value
 pytestmark = pytest.mark.slow
 PHONE = {"width": 360, "height": 740}
 # For each panel of a figure, how many of its data marks take up room.
-MARKS = """figure => [...figure.querySelectorAll('.role-scope .role-scope')].map(panel =>
+MARKS = """figure =>
+    [...figure.querySelectorAll('.role-scope .role-scope[class$=_group]')].map(panel =>
     [...panel.querySelectorAll('.role-mark:is(.mark-symbol, .mark-rect) > path')]
         .filter(mark => mark.getBBox().width * mark.getBBox().height > 0).length)"""
 # For each figure, what the tooltip shows when the pointer is on the first mark of each layer.

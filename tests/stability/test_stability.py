@@ -116,5 +116,7 @@ def test_the_answer_is_of_the_latest_pair_that_can_give_one(tmp_path, users_by_y
     assert answer.verdict != "lower"
 
 
-def test_years_that_are_not_consecutive_are_not_asked(tmp_path):
-    assert said(tiny(tmp_path, {2020: 6, 2022: 6})) == ([], "")
+def test_years_that_are_not_consecutive_are_not_compared(tmp_path):
+    (answer,), report = said(tiny(tmp_path, {2020: 6, 2022: 6}))
+    assert (answer.verdict, report) == ("cannot_tell", "")
+    assert "two consecutive years" in answer.sentence

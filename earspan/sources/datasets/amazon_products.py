@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from earspan.sources.names import name_key
+from earspan.sources.names import name_key, some_of
 from earspan.sources.reader import Batches, batched
 from earspan.sources.tables.loose_records import loose_records, text_at
 
@@ -41,9 +41,8 @@ def categories(files: Mapping[Path, str], notes: dict[str, str]) -> Batches:
 
     yield from batched(rows(), ("file", "item_id", "tag"))
     if sections:
-        names = "; ".join(name for name, _ in sections.most_common(SECTIONS_NAMED))
-        more = f"; and {len(sections) - SECTIONS_NAMED} more" * (len(sections) > SECTIONS_NAMED)
-        notes["shop_sections"] = f"Sections of Amazon's shop are not taken as tags: {names}{more}."
+        names = some_of([name for name, _ in sections.most_common()], SECTIONS_NAMED, "; ")
+        notes["shop_sections"] = f"Sections of Amazon's shop are not taken as tags: {names}."
 
 
 def _products(files: Mapping[Path, str]) -> Iterator[dict[str, Any]]:
