@@ -105,6 +105,9 @@ def _ready_to_write(asset: Asset, build: Build, recipes: Mapping[date, str]) -> 
         if not asset.keeps_rows:
             writing.create(build.db, *asset.tables)
         return replace(build, spans=[asset.covers(build)])
+    if not asset.applies(build):
+        for table in asset.tables:
+            status.write_partitions(build.db, table, {})
     stored = {day: p.recipe for day, p in status.read_partitions(build.db, asset.tables[0]).items()}
     if freshness.unbuilt(asset.names, build):
         stored = dict.fromkeys(stored, "")

@@ -1,4 +1,4 @@
-"""Summaries of the walks: the paper's figures, the knee, and how the measures agree."""
+"""Summaries of the walks: distributions, curves, the knee, and how the measures agree."""
 
 from dataclasses import asdict
 

@@ -111,18 +111,18 @@ def _at_each_level(build: Build, raw: Choice, artists: Callable[[], Integers]) -
 def _sessions(share: float, number: Integers, shard: Shard) -> Integers:
     """A seeded share of a shard's sessions, of every channel, as the rows of a corpus.
 
-    Half of them have their streams dealt anew within each user. Sessions as played make a channel
-    that shuffles look narrow, and dealt ones do so for a channel that keeps a style.
+    Half of them have their streams mixed within each user. Sessions as played make a channel
+    that shuffles look narrow, and mixed ones do so for a channel that keeps a style.
     """
     rows = shard.streams("user", "user_seed", "session", "time", "item")
     rows = where(rows | {"item": number[rows["item"]]}, rows["session"] >= 0)
     starts = run_starts(rows["user"], rows["session"])
     lot = _chance(rows["user_seed"][starts[:-1]], rows["time"][starts[:-1]]).repeat(np.diff(starts))
-    rows, dealt = where(rows, lot < share), np.flatnonzero(lot[lot < share] < min(share, 1) / 2)
+    rows, mixed = where(rows, lot < share), np.flatnonzero(lot[lot < share] < min(share, 1) / 2)
     user, chance = rows["user"], _chance(rows["user_seed"] + rows["time"], rows["item"])
     # A shard lists streams of the same moment by item, which would make neighbours of like ids.
     order = np.lexsort((chance, run_numbers(run_starts(user, rows["time"]))))
-    order[dealt] = dealt[np.lexsort((chance[dealt], user[dealt]))]
+    order[mixed] = mixed[np.lexsort((chance[mixed], user[mixed]))]
     return np.stack([(user << 32) + rows["session"], rows["item"][order], user])
 
 

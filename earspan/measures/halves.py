@@ -1,7 +1,7 @@
 """Breadth in each period, on all of a user's listening days and on their first and second half.
 
 The halves share the user's taste and none of the noise. They are stretches of time, since days
-that are dealt at random would share the mood of a week.
+that are split at random would share the mood of a week.
 """
 
 from collections.abc import Iterator, Sequence

@@ -21,10 +21,10 @@ class Rewiring:
 
     def diversity(self, shuffle: int) -> tuple[Floats, Floats]:
         """Users by orders and tags by orders, in this shuffle."""
-        dealt = np.random.default_rng([self._seed, shuffle]).permutation(len(self._items))
+        shuffled = np.random.default_rng([self._seed, shuffle]).permutation(len(self._items))
         ends = np.cumsum([plays.nnz for plays in self._shards])
         users, audiences = [], []
-        for plays, links in zip(self._shards, np.split(dealt, ends[:-1]), strict=True):
+        for plays, links in zip(self._shards, np.split(shuffled, ends[:-1]), strict=True):
             user, item = plays.tocoo().row, self._items[links]
             # Weights stay at the end where the walk starts, so that its volume of plays is kept.
             for_users = matrix(user, item, plays.data, plays.shape)

@@ -52,7 +52,7 @@ def _share(share: float) -> str:
 
 
 def _items_are_artists(db: Connection) -> bool:
-    """As in some sources, but for a few namesakes."""
+    """As in some sources, though a few artists share a name."""
     total = "SELECT coalesce(sum(richness), 0) FROM user_level_diversity WHERE level = '{}'"
     return bool(scalar(db, total.format("artist")) > 0.99 * scalar(db, total.format("item")))
 

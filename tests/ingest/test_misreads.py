@@ -191,7 +191,7 @@ def test_ids_that_match_nothing_are_named_and_a_control_character_is_drawn(tmp_p
     )
     ended = earspan("run", folder)
     assert ended.returncode == 0
-    assert "only 0 of the 1 user ids in the users" in ended.stdout
+    assert "Only 0 of the 1 user ids in the users" in ended.stdout
     assert ended.stdout.count("Warning") == 1
     assert value(folder, "SELECT count(*) FROM report WHERE name = 'tags_by_volume'") == 1
 

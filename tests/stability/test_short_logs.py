@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from earspan.store.spans import longest_grain
-from tests.support import build, change_setting, frame, rows, simulated_project, value
+from tests.support import build, change_setting, frame, project_from, rows, simulated_project, value
 
 
 @pytest.mark.parametrize(
@@ -66,6 +66,16 @@ def test_the_answer_and_the_shifts_speak_of_the_latest_complete_weeks(month):
     assert verdict == "lower"
     assert sentence.startswith("From the week of 2023-01-16 to the next, people's breadth changed")
     assert rows(month, "SELECT DISTINCT grain FROM context_shifts") == [("week",)]
+
+
+def test_a_log_that_grows_long_loses_its_weeks(tmp_path):
+    folder = project_from(tmp_path, events="user_id,item_id,played_at\nu,a,2024-01-05\n")
+    build(folder, up_to=["user_week_diversity"])
+    assert value(folder, "SELECT count(*) FROM user_week_diversity") == 1
+    with (folder / "input/events.csv").open("a") as events:
+        events.write("u,a,2024-12-05\n")
+    build(folder, up_to=["user_week_diversity"])
+    assert value(folder, "SELECT count(*) FROM user_week_diversity") == 0
 
 
 def test_a_long_log_has_weeks_only_on_request(service):

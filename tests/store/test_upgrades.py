@@ -74,6 +74,8 @@ def test_a_stored_project_runs_and_keeps_its_tables_history_and_users_work(store
     walks = "SELECT user_id, richness, round(herfindahl, 9) FROM user_diversity ORDER BY 1"
     kept, vectors = (LOADED, walks), "FROM item_embeddings ORDER BY item_id"
     old_vectors = rows(stored, vectors)
+    # Releases before 0.3.0 trained differently.
+    keeps_its_fit = "earspan_store" in str(rows(stored, "SELECT schema_name FROM duckdb_schemas()"))
     old_columns, old = rows(stored, columns), [rows(stored, query) for query in kept]
     assert cli("run", stored)[0] == 0
     assert set(old_columns) <= set(rows(stored, columns))
@@ -83,7 +85,8 @@ def test_a_stored_project_runs_and_keeps_its_tables_history_and_users_work(store
     with open_instance(Project.open(stored)) as instance:
         assert [run.is_success for run in instance.get_runs()] == [True, True]
 
-    assert rows(stored, vectors) not in ([], old_vectors)
+    assert rows(stored, vectors)
+    assert (rows(stored, vectors) == old_vectors) == keeps_its_fit
     upgraded = contents(stored)
     shutil.rmtree(stored / ".earspan")
     build(stored)

@@ -91,9 +91,11 @@ def experiment(rng: np.random.Generator, design: Design) -> Simulated:
     )
     lost = treated & ~np.isin(np.arange(users), during["user"]) & (rng.random(users) < design.lost)
     skipped = rng.random(len(user)) < rng.beta(2, 8, users)[user]
+    # One style's tags then set the true lift, so they must not differ between seeds.
+    tagging = np.random.default_rng(0) if design.herding else rng
     files = {
         "events": sim.events(heard, song, skipped=skipped, **columns),
-        "item_tags": CATALOGUE.tags(rng, tags_per_song),
+        "item_tags": CATALOGUE.tags(tagging, tags_per_song),
         "assignments": assignments[~lost],
     }
     if design.given_vectors:

@@ -1,4 +1,4 @@
-"""The talk's user, song and interaction features. Genres are the tags with the most listeners."""
+"""Anderson et al.'s user, song and pair features. Genres are the tags with most listeners."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""The talk's learned ranker: a neural regression of whether a user goes on to play a song."""
+"""Anderson et al.'s learned ranker: a neural model of whether a user goes on to play a song."""
 
 import warnings
 from dataclasses import dataclass, replace

@@ -44,9 +44,9 @@ def _gaps(rows: Rows) -> Drawing:
 
 
 def _adoption(rows: Rows) -> Drawing:
-    x = c.spanning(rows, "adopted", "New songs that were later played by choice", "~%")
+    x = c.spanning(rows, "adopted", "New songs later\nplayed by choice", "~%")
     channels = c.series("level", c.distinct(rows, "level"))
-    layers = c.estimates(x, c.category("source", "Where the song was found", grid=True), **channels)
+    layers = c.estimates(x, c.category("source", grid=True), **channels)
     reading = "The further right, the more often a song that was found there sticks."
     return Drawing(reading, [c.panel(None, *layers, height=22 * len(rows))])
 

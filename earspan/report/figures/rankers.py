@@ -56,16 +56,16 @@ def _curve(rows: Rows) -> Drawing | None:
 
 
 def _audit(rows: Rows) -> Drawing:
-    y = c.category("ranker", grid=True, labelLimit=150)
+    y = c.category("ranker", grid=True)
     panels = []
     for measure in c.distinct(rows, "measure"):
         own = c.having(rows, measure=measure)
         if measure == "popularity":
             title, none = "Popularity bias", 0.0
-            x = c.spanning(own, "share", "Listeners of listed songs, against own", "~%")
+            x = c.spanning(own, "share", "Listeners of listed songs,\nagainst own songs", "~%")
         else:
             title, none = by(measure), 0.5
-            x = c.linear("share", "Users whose list is narrower", "~%", domain=[0, 1])
+            x = c.linear("share", "Users whose list\nis narrower", "~%", domain=[0, 1])
         layers = c.reference("As the users' own songs", x=none), *c.estimates(x, y)
         panels.append(c.panel(title, *layers, height=24 * len(own), measure=measure))
     first = c.having(rows, measure=rows[0]["measure"])

@@ -76,7 +76,7 @@ def by_source(rows: Rows, x: Spec, none: float, no_gap: str) -> list[Spec]:
 
 
 def _contexts(rows: Rows) -> Drawing:
-    x = c.linear("share", "Users for whom it is narrower than organic", "~%", domain=[0, 1])
+    x = c.linear("share", "Users for whom it is\nnarrower than organic", "~%", domain=[0, 1])
     return Drawing(
         "To the right of one half, a context is narrower than organic listening for most users.",
         by_source(rows, x, 0.5, "As broad as organic listening"),

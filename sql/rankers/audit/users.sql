@@ -1,4 +1,4 @@
--- Users with a list, dealt into shards by what has to be held of them.
+-- Users with a list, split into shards by how many rows each has.
 WITH loads AS (
     SELECT user_id, listed + coalesce(heard, 0) AS load
     FROM (SELECT user_id, count(*) AS listed FROM entries GROUP BY user_id)
