@@ -149,9 +149,10 @@ class Events:
     def _indexes(self) -> dict[str, Integers]:
         """By stored number. It also writes what shards look up."""
         seeds = "SELECT (seeded(user_id) >> 32)::BIGINT FROM earspan_store.users"
-        np.save(self.folder / "user_seed.npy", *arrays(self.db, f"{seeds} ORDER BY user_index"))
+        (by_user,) = arrays(self.db, f"{seeds} ORDER BY user_index")
+        np.asarray(by_user, np.int64).tofile(self.folder / "user_seed")
         channels = pd.Index(CHANNELS).get_indexer(pd.Index(self.contexts["channel"]))
-        np.save(self.folder / "channel.npy", channels)
+        np.asarray(channels, np.int64).tofile(self.folder / "channel")
         indexes = {}
         for name in ("user", "item", "context"):
             query = f"SELECT {name}_number, {name}_index FROM earspan_store.{name}s"

@@ -93,7 +93,8 @@ class Shard:
         return values
 
     def _looked_up(self, name: str, places: Integers) -> Integers:
-        return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r")).take(places)
+        # Not .npy, whose header is parsed by `ast`: in Python 3.11 that can fail on two threads.
+        return np.fromfile(self.folder / name, np.int64).take(places)
 
 
 def where(rows: Rows, kept: np.ndarray) -> Rows:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import threading
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +15,8 @@ LITERAL_CHARACTERS = 1 << 20
 
 # A position in the file, its record, and the problem if it has no record.
 Records = Iterator[tuple[int, dict[str, Any], str | None]]
+# In Python 3.11, `ast` can fail on two threads at once.
+_PARSING = threading.Lock()
 
 
 def holds_records(start: str) -> bool:
@@ -50,6 +53,7 @@ def text_at(record: dict[str, Any], key: str) -> str | None:
 def _literal(line: str) -> object:
     try:
         with warnings.catch_warnings(action="ignore"):  # about escapes that Python 2 allowed
-            return ast.literal_eval(line.strip())
+            with _PARSING:
+                return ast.literal_eval(line.strip())
     except (SyntaxError, ValueError, TypeError, OverflowError, MemoryError, RecursionError):
         return None
