@@ -52,8 +52,10 @@ def text_at(record: dict[str, Any], key: str) -> str | None:
 
 def _literal(line: str) -> object:
     try:
-        with warnings.catch_warnings(action="ignore"):  # about escapes that Python 2 allowed
-            with _PARSING:
-                return ast.literal_eval(line.strip())
+        with (
+            _PARSING,
+            warnings.catch_warnings(action="ignore"),
+        ):  # about escapes that Python 2 allowed
+            return ast.literal_eval(line.strip())
     except (SyntaxError, ValueError, TypeError, OverflowError, MemoryError, RecursionError):
         return None
