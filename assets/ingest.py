@@ -73,7 +73,7 @@ def interactions(build: Build) -> None:
         wanted += f" WHERE {in_spans('played_at', near)}"
         wanted += f" AND {in_spans('day_of(played_at)', build.spans)}"
     build.db.execute(f"CREATE OR REPLACE TEMP VIEW staged_wanted AS {wanted}")
-    loading.replace_days(build.db, build.spans, files.query("ingest/arriving"))
+    loading.replace_days(build.db, build.spans, files.query("ingest/arriving"), build.workers)
     days = "true" if unbuilt(["interactions"], build) else in_spans("played_on", build.spans)
     build.db.execute(f"DELETE FROM {SET_ASIDE.name} WHERE {days}")
     excluded = "SELECT *, day_of(played_at) AS played_on FROM staged_all_events"

@@ -73,7 +73,7 @@ def graph(frames: Frames, settings: Settings) -> Graph:
 def _load_links(build: Build) -> None:
     build.db.execute("CREATE TEMP VIEW staged_wanted AS FROM staged_events")
     build.temporary("links", files.query("ingest/as_links", events=files.query("ingest/arriving")))
-    loading.replace_days(build.db, [Span.of("day", UNDATED_DAY)], "FROM links")
+    loading.replace_days(build.db, [Span.of("day", UNDATED_DAY)], "FROM links", build.workers)
 
 
 # In place of the events, for measures that need no times: each user's plays of each item.

@@ -26,8 +26,9 @@ from earspan.sql.schema import Table
 from earspan.store import catalogue, status, working, writing
 from earspan.store.cache import Cached
 from earspan.store.database import Connection, arrays
-from earspan.store.events import STORED_ORDER, Events
+from earspan.store.events import Events
 from earspan.store.listening import Listening
+from earspan.store.sorting import IN_A_MONTH
 from earspan.store.spans import EVERYTHING, Span
 from earspan.store.status import Status
 from earspan.store.workers import Workers
@@ -67,6 +68,10 @@ class Build:
     def values(self) -> Mapping[str, object]:
         """Of all settings, by dotted key, to tell what has changed."""
         return self.once("values", None, partial(working.variables, self.project.settings))
+
+    @property
+    def workers(self) -> Workers:
+        return Workers.of(self.project)
 
     def append(self, table: Table, rows: str | pd.DataFrame) -> None:
         writing.append(self.db, table, rows)
@@ -121,7 +126,8 @@ class Build:
     def chosen(self, rows: str) -> Listening:
         """From a query for some rows of interactions. Its `span` and `windows` are the log's."""
         numbered = files.query("store/numbered", chosen=rows)
-        stretch = self.events.write(f"{numbered} ORDER BY {STORED_ORDER}")
+        order = ", ".join(f"{name} NULLS FIRST" for name in IN_A_MONTH)
+        stretch = self.events.write(f"{numbered} ORDER BY {order}")
         return self._listening(EVERYTHING, [stretch])
 
     @property
@@ -153,7 +159,7 @@ class Build:
 
     def _listening(self, span: Span, stretches: Any) -> Listening:
         _, gap = self.settings.seed, self.settings.streams.session_gap_minutes  # must be declared
-        return Listening(self.events, Workers.of(self.project), self.progress, gap, span, stretches)
+        return Listening(self.events, self.workers, self.progress, gap, span, stretches)
 
     def _of_items(self, name: str, tables: Sequence[str], load: Callable[[Any], Value]) -> Value:
         return self.once(name, self.digests(INTERACTIONS.name, *tables), partial(load, self.db))

@@ -1,6 +1,8 @@
 """Summaries of the walks: distributions, curves, the knee, and how the measures agree."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -11,16 +13,13 @@ from earspan.assets.core.build import Build
 from earspan.assets.diversity import walks
 from earspan.measures.agreement import agreement
 from earspan.measures.hill import NAMED_ORDERS
+from earspan.measures.percentiles import percentiles, volume_curves
+from earspan.measures.ranks import quantile_groups
 from earspan.measures.saturation import beyond_sampling, find_knee, size_fair_bend
 from earspan.sql import files
 from earspan.sql.diversity import summaries as figures
 
-QUERIED = (
-    figures.CLEANING_FUNNEL,
-    figures.DISTRIBUTIONS,
-    figures.TAG_KIND_DIVERSITY,
-    figures.VOLUME_CURVES,
-)
+QUERIED = (figures.CLEANING_FUNNEL, figures.DISTRIBUTIONS, figures.TAG_KIND_DIVERSITY)
 OF_TAGS = ("volume", *NAMED_ORDERS, "herfindahl_calibrated")
 OF_USERS = (
     *OF_TAGS,
@@ -30,7 +29,7 @@ OF_USERS = (
 
 
 @asset(
-    *(*QUERIED, figures.SATURATION, figures.MEASURE_AGREEMENT),
+    *(*QUERIED, figures.VOLUME_CURVES, figures.SATURATION, figures.MEASURE_AGREEMENT),
     reads=(
         *walks.READS,
         "source_tags",
@@ -47,19 +46,23 @@ def cleaning_funnel(build: Build) -> None:
         build.append(table, files.query(f"diversity/{table.name}"))
     for name in degrees:
         build.db.unregister(name)
-    users = build.db.sql(
-        f"SELECT {', '.join(OF_USERS)}, own_overlap FROM user_diversity "
-        "LEFT JOIN user_adjusted_diversity USING (user_id) JOIN user_null_models USING (user_id) "
-        "ORDER BY user_id"
-    ).fetchdf()
-    tags = build.db.sql(
-        f"SELECT {', '.join(OF_TAGS)} FROM tag_diversity ORDER BY tag_key"
-    ).fetchdf()
-    pairs = [agreement(users[[*OF_USERS]]).assign(side="user"), agreement(tags).assign(side="tag")]
+    users = _users(build, "volume", "own_overlap", *figures.CURVES, joined=["user_null_models"])
+    users = users.dropna(subset="volume")
+    build.append(figures.VOLUME_CURVES, pd.DataFrame(volume_curves(users, figures.CURVES)))
+    build.append(figures.SATURATION, _saturation(users, build.settings.seed))
+    users = _users(build, *OF_USERS, joined=["user_adjusted_diversity"])
+    tags = build.db.sql(f"SELECT {', '.join(OF_TAGS)} FROM tag_diversity ORDER BY tag_key").df()
+    pairs = [agreement(users).assign(side="user"), agreement(tags).assign(side="tag")]
     build.append(figures.MEASURE_AGREEMENT, pd.concat(pairs))
-    build.append(
-        figures.SATURATION, _saturation(users.dropna(subset="volume"), build.settings.seed)
-    )
+
+
+def _users(build: Build, *columns: str, joined: Sequence[str] = ()) -> pd.DataFrame:
+    """By user index."""
+    chosen = ", ".join(f"{name}::DOUBLE AS {name}" for name in dict.fromkeys(columns))
+    joins = "".join(f" LEFT JOIN {name} USING (user_id)" for name in ("user_diversity", *joined))
+    everyone = "SELECT user_id, user_index FROM earspan_store.users"
+    users = build.db.sql(f"SELECT user_index, {chosen} FROM ({everyone}){joins}").df()
+    return users.set_index("user_index").sort_index()
 
 
 def _degrees(build: Build) -> dict[str, pd.DataFrame]:
@@ -91,5 +94,15 @@ def _saturation(users: pd.DataFrame, seed: int) -> pd.DataFrame:
     settings=segments.SETTINGS,
 )
 def breadth_distribution(build: Build) -> None:
-    query = files.query("diversity/breadth_distribution", segments=files.query("store/segments"))
-    build.append(figures.BREADTH_DISTRIBUTION, query)
+    users = _users(build, "plays", *figures.DISTRIBUTED).query("plays > 0")
+    plays, rows = users["plays"].to_numpy(), []
+    quintiles = quantile_groups(plays, 5)
+    for labels, members in segments.Segments(build).split(users.index.to_numpy()):
+        for measure, quintile in product(figures.DISTRIBUTED, (1, 2, 3, 4, 5, None)):
+            scores = users[measure].to_numpy()
+            own = members if quintile is None else members[quintiles[members] == quintile]
+            if len(own := own[~np.isnan(scores[own])]) >= build.settings.comparisons.min_group_size:
+                row = {"measure": measure, "activity_quintile": quintile, "users": len(own)}
+                row |= {"median_plays": np.median(plays[own])}
+                rows.append(labels | row | percentiles(scores[own], figures.PERCENTILES, 2))
+    build.append(figures.BREADTH_DISTRIBUTION, pd.DataFrame(rows))

@@ -1,19 +1,20 @@
 """How far the GS-score can be read as taste. It is worked out once for each fit."""
 
+from collections.abc import Sequence
 from datetime import date
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import vstack
 
 from earspan.assets.core.asset import GRAPH, asset
 from earspan.assets.core.build import Build
 from earspan.assets.embeddings import corpora, vectors
-from earspan.measures.arrays import Matrix
+from earspan.measures.arrays import Floats
+from earspan.measures.breadth import Measure
 from earspan.measures.listeners import by_user
 from earspan.measures.space import Space
-from earspan.measures.space_agreement import FEWEST_USERS, agreements
+from earspan.measures.space_agreement import FEWEST_USERS, agreements, scores
 from earspan.sql.embeddings.tables import SPACE_AGREEMENT
 from earspan.store.database import one_row
 from earspan.store.shards import Shard, where
@@ -39,19 +40,20 @@ def space_agreement(build: Build) -> None:
     if not usable or (users := len(build.events.user_ids)) < FEWEST_USERS:
         return
     listening, other_method = build.listening(), vectors.other_method(method)
-    sample = partial(_sampled_plays, USERS_TO_SAMPLE / users, len(build.events.item_ids))
-    plays = vstack([*listening.map(sample, "sampling users")], format="csr")
-    ours, other = (space.gs_score(plays) for space in (build.space, _other_space(build)))
-    found = agreements(plays, ours, other, build.weights, listening.totals.listeners)
-    if len(rows := pd.DataFrame(found)):
+    spaces, listeners = (build.space, _other_space(build)), listening.totals.listeners
+    score = partial(_sampled_scores, USERS_TO_SAMPLE / users, spaces, build.measures[1], listeners)
+    if len(rows := pd.DataFrame(agreements(*np.hstack([*listening.map(score, "sampling users")])))):
         rows["other_method"] = rows["compared_with"].map({"other_space": other_method})
         build.append(SPACE_AGREEMENT, rows)
 
 
-def _sampled_plays(share: float, items: int, shard: Shard) -> Matrix:
+def _sampled_scores(
+    share: float, spaces: Sequence[Space], by_tags: Measure, listeners: Floats, shard: Shard
+) -> Floats:
     rows = shard.streams("user", "user_seed", "item", "plays")
     rows = where(rows, rows["user_seed"] < share * 2**32)
-    return by_user(rows["user"], rows["item"], rows["plays"], items)[1]
+    _, plays = by_user(rows["user"], rows["item"], rows["plays"], len(listeners))
+    return scores(plays, spaces, by_tags, listeners)
 
 
 def _other_space(build: Build) -> Space:

@@ -113,7 +113,7 @@ def _train_both(build: Build) -> Trained:
     choice = corpora.chosen_corpus(build, build.listening())
     method = build.settings.embeddings.method
     is_small = choice is None or len(choice.corpus) < TOKENS_WORTH_A_THREAD
-    if is_small or Workers.of(build.project).threads < 2:
+    if is_small or build.workers.threads < 2:
         return train_on(choice, build, method)
     # Held over both, since the one that ends first would lift the limit for the other.
     with threadpool_limits(1), ThreadPoolExecutor(1) as helper:

@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 
 from earspan.measures.comparisons import Ranks, spearman
+from earspan.measures.ranks import levels
 from earspan.parallel import on_threads
 
 
 def agreement(scores: pd.DataFrame) -> pd.DataFrame:
     """Spearman's correlation of each two columns, over the rows that have both."""
-    values = {name: scores[name].to_numpy(dtype=float) for name in scores.columns}
-    known = {name: ~np.isnan(column) for name, column in values.items()}
+    known = {name: scores[name].notna().to_numpy() for name in scores.columns}
+    ranking = on_threads(partial(levels, scores[name].to_numpy(dtype=float)) for name in known)
+    values = dict(zip(known, ranking, strict=True))
     # Most columns are known in the same rows, so they need ranking only a few times.
     pairs_by_rows = defaultdict(list)
     for first, second in combinations(values, 2):
@@ -22,9 +24,7 @@ def agreement(scores: pd.DataFrame) -> pd.DataFrame:
     found: dict[tuple[str, str], tuple[float, ...]] = {}
     for rows_known, pairs in pairs_by_rows.items():
         if (both := np.frombuffer(rows_known, dtype=np.bool_)).any():
-            ranked = sorted({*chain(*pairs)})
-            ranking = on_threads(partial(Ranks, values[name][both]) for name in ranked)
-            ranks = dict(zip(ranked, ranking, strict=True))
+            ranks = {name: Ranks(values[name][both]) for name in {*chain(*pairs)}}
             estimates = on_threads(partial(spearman, ranks[a], ranks[b]) for a, b in pairs)
             found |= {p: (int(both.sum()), *own) for p, own in zip(pairs, estimates, strict=True)}
     rows = [(*pair, *found[pair]) for pair in combinations(values, 2) if pair in found]

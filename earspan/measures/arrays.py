@@ -93,6 +93,23 @@ def run_numbers(starts: Integers) -> Integers:
     return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
 
 
+def sorting_order(*columns: Integers) -> Integers:
+    """By the first column, then by the next. Ties keep their order.
+
+    NumPy sorts plain numbers many times as fast as it finds an order, so each row's place rides in
+    the low bits of a digit of its key.
+    """
+    order = places = np.arange(len(columns[0]))
+    low = len(order).bit_length()
+    for column in reversed(columns if len(order) else ()):
+        above = (column - column.min()).view(np.uint64)
+        for shift in range(0, int(above.max()).bit_length(), 64 - low):
+            packed = (above[order] >> shift << low) | places.view(np.uint64)
+            packed.sort()
+            order = order[packed.view(np.int64) & ((1 << low) - 1)]
+    return order
+
+
 @compiled
 def order_in_runs(starts: Integers, first: Floats, second: NDArray[np.uint64]) -> Integers:
     """The rows, with each of these short runs sorted by two keys. Ties keep their order."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special, stats
 
-from earspan.measures.arrays import ROUNDING, Floats, Integers, compiled
+from earspan.measures.arrays import ROUNDING, Counts, Floats, Integers, compiled
 from earspan.measures.ranks import mid_ranks
 
 Z_95 = float(stats.norm.ppf(0.975))
@@ -155,11 +155,15 @@ def _add_influence(
 class Ranks:
     """Mid-ranks, from -1/2 to 1/2."""
 
-    def __init__(self, scores: Floats) -> None:
+    def __init__(self, scores: Counts) -> None:
         ranks, self.level = mid_ranks(scores)
-        self.centred = (ranks - 0.5) / len(scores) - 0.5
-        self.spread = float(np.sqrt((self.centred**2).mean()))
-        self.standard = self.centred / (self.spread or 1)
+        centred = (ranks - 0.5) / len(scores) - 0.5
+        self.spread = float(np.sqrt((centred**2).mean()))
+        self.standard = centred / (self.spread or 1)
+
+    @property
+    def centred(self) -> Floats:
+        return self.standard * self.spread
 
     def __len__(self) -> int:
         return len(self.level)

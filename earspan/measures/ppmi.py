@@ -8,8 +8,7 @@ from scipy.sparse import csr_array
 
 from earspan.measures.arrays import Floats, Integers
 from earspan.measures.corpus import SMOOTHING, Corpus
-
-POWER_ITERATIONS = 3
+from earspan.measures.svd import leading_singular_vectors
 
 
 def association(corpus: Corpus, items: int, window: int) -> "csr_array[np.float32]":
@@ -33,18 +32,9 @@ def _counted(first: Integers, second: Integers, items: int) -> "csr_array[np.flo
 
 def train(corpus: Corpus, items: int, *, dimensions: int, window: int, seed: int) -> Floats:
     """The leading singular vectors of `association`, times the roots of their values."""
-    from sklearn.utils.extmath import randomized_svd
-
     pairs = association(corpus, items, window)
-    linked = np.flatnonzero(np.diff(pairs.indptr))
-    pairs, vectors = pairs[linked], np.zeros((items, dimensions))
+    linked, vectors = np.flatnonzero(np.diff(pairs.indptr)), np.zeros((items, dimensions))
     if len(linked):
-        directions, values, _ = randomized_svd(
-            pairs,
-            dimensions,
-            n_iter=POWER_ITERATIONS,
-            transpose=False,
-            random_state=np.random.RandomState(np.random.MT19937(seed)),
-        )
+        directions, values = leading_singular_vectors(pairs[linked], dimensions, seed)
         vectors[linked, : len(values)] = directions * np.sqrt(values)
     return vectors

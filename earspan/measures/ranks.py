@@ -3,20 +3,27 @@
 import numpy as np
 import pandas as pd
 
-from earspan.measures.arrays import Floats, Integers
+from earspan.measures.arrays import Counts, Floats, Integers
 
 MIN_USERS_PER_ACTIVITY_GROUP = 10
 
 
-def rounded(scores: Floats) -> Floats:
+def rounded(scores: Counts) -> Floats:
     """Scores that differ only by floating-point rounding become equal."""
     mantissa, exponent = np.frexp(scores)
     return np.ldexp(np.round(mantissa * 2.0**36) / 2.0**36, exponent)
 
 
-def mid_ranks(scores: Floats) -> tuple[Floats, Integers]:
-    """Each score's rank from 1, with ties at their mean, and its place among the distinct ones."""
-    _, level, count = np.unique(rounded(scores), return_inverse=True, return_counts=True)
+def levels(scores: Counts) -> Integers:
+    """Each score's place among the distinct ones. Levels, or some of them, take no new sort."""
+    if scores.dtype.kind == "i" and 0 <= scores.min(initial=0) <= scores.max(initial=0) < 1 << 24:
+        return ((np.bincount(scores) > 0).cumsum() - 1)[scores]
+    return np.unique(rounded(scores), return_inverse=True)[1]
+
+
+def mid_ranks(scores: Counts) -> tuple[Floats, Integers]:
+    """Each score's rank from 1, with ties at their mean, and its level."""
+    count = np.bincount(level := levels(scores))
     return (count.cumsum() - (count - 1) / 2)[level], level
 
 

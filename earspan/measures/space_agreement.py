@@ -1,25 +1,33 @@
 """What the GS-score follows: taste as tags show it, mere popularity, or another space."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from earspan.measures.arrays import ROUNDING, Floats, Matrix, ratio, with_values
+from earspan.measures.arrays import ROUNDING, Floats, Matrix, ratio
+from earspan.measures.breadth import Measure
 from earspan.measures.comparisons import UNDEFINED, Estimate, Ranks, on_fishers_scale, spearman
+from earspan.measures.space import Space
 
 # With fewer items, every score mostly counts them. With fewer users, no correlation says much.
 FEWEST_ITEMS, FEWEST_USERS = 10, 10
 
 
-def agreements(
-    plays: Matrix, gs_score: Floats, other_gs_score: Floats, tags: Matrix, listeners: Floats
-) -> Iterator[dict[str, object]]:
-    """Rows of space_agreement, from users by items, items by tags and each item's listeners."""
-    items = np.diff(plays.indptr).astype(np.float64)
-    per_edge: Floats = tags.sum(axis=1).repeat(np.diff(tags.indptr))
-    walk = plays @ with_values(tags, tags.data / per_edge)
-    concentration = ratio(walk.power(2).sum(axis=1), walk.sum(axis=1) ** 2)
+def scores(plays: Matrix, spaces: Sequence[Space], by_tags: Measure, listeners: Floats) -> Floats:
+    """What `agreements` takes, from users by items and each item's listeners."""
+    ours, other = (space.gs_score(plays) for space in spaces)
     popularity = ratio(plays @ np.log(listeners.clip(1)), plays.sum(axis=1))
+    return np.stack([np.diff(plays.indptr), ours, other, 1 / by_tags.score(plays), popularity])
+
+
+def agreements(
+    items: Floats,
+    gs_score: Floats,
+    in_other: Floats,
+    concentration: Floats,
+    popularity: Floats,
+) -> Iterator[dict[str, object]]:
+    """Rows of space_agreement."""
     scored = (items >= FEWEST_ITEMS) & ~np.isnan(gs_score)
     held = {"items": items}
     if np.count_nonzero(scored & ~np.isnan(concentration)) >= max(FEWEST_USERS, scored.sum() / 2):
@@ -27,7 +35,7 @@ def agreements(
     for name, other, given in (
         ("tags", concentration, {}),
         ("popularity", popularity, held),
-        ("other_space", other_gs_score, {}),
+        ("other_space", in_other, {}),
     ):
         columns = np.stack([gs_score, other, *given.values()])
         columns = columns[:, scored & ~np.isnan(columns).any(axis=0)]

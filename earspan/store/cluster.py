@@ -4,10 +4,7 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -22,22 +19,21 @@ Result = TypeVar("Result")
 
 
 def map_tasks(
-    address: str, tasks: Iterable[tuple[Callable[[Any], Result], Any]], shared: Path
+    address: str, tasks: Iterable[tuple[Callable[[Any], Result], Any]], folder: Path
 ) -> Iterator[Result]:
     """In order, with only a few results held at a time. Dask redoes a lost worker's tasks."""
-    shared.mkdir(exist_ok=True)
-    with _connected(address) as client, TemporaryDirectory(prefix="run-", dir=shared) as folder:
-
-        def started() -> Iterator[Any]:
-            for number, (work, alike) in enumerate(groupby(tasks, itemgetter(0))):
-                # It holds the catalogue. From a file, a worker loads it once, even a late one.
-                stored = Path(folder, f"{number}.pickle")
-                stored.write_bytes(pickle.dumps(work))
-                for _, task in alike:
-                    yield client.submit(_on_worker, code_fingerprint(), stored, task, pure=False)
-
+    tasks = [*tasks]
+    with _connected(address) as client:
+        # The functions hold the catalogue. From a file, a worker loads it once, even a late one.
+        stored = folder / "work.pickle"
+        with stored.open("wb") as file:
+            pickle.dump([work for work, _ in tasks], file, protocol=5)
+        started = (
+            client.submit(_on_worker, code_fingerprint(), stored, number, argument, pure=False)
+            for number, (_, argument) in enumerate(tasks)
+        )
         _wait_for_a_worker(client, address)
-        for future in in_order(started(), sum(client.nthreads().values())):
+        for future in in_order(started, sum(client.nthreads().values())):
             yield pickle.loads(_result(client, address, future))
 
 
@@ -98,7 +94,7 @@ def _result(client: Any, address: str, future: Any) -> Any:
             _wait_for_a_worker(client, address)
 
 
-def _on_worker(code: str, stored: Path, task: object) -> bytes:
+def _on_worker(code: str, stored: Path, number: int, argument: object) -> bytes:
     """Pickled here, since Dask would turn lists and named tuples into plain tuples."""
     if code != code_fingerprint():
         raise EarspanError("A worker runs another version of Earspan. Install this one on each.")
@@ -107,12 +103,12 @@ def _on_worker(code: str, stored: Path, task: object) -> bytes:
             f"A worker cannot see {stored.parents[1]}. The project must be in a folder that every "
             "worker can read and write, under the same path."
         )
-    work = _loaded(stored)
+    work = _loaded(stored)[number]
     threadpool_limits(1, "blas")  # the worker's threads already take every core
-    return pickle.dumps(work(task))
+    return pickle.dumps(work(argument))
 
 
 @lru_cache(maxsize=1)
-def _loaded(stored: Path) -> Callable[[object], object]:
-    work: Callable[[object], object] = pickle.loads(stored.read_bytes())
+def _loaded(stored: Path) -> list[Callable[[object], object]]:
+    work: list[Callable[[object], object]] = pickle.loads(stored.read_bytes())
     return work

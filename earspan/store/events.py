@@ -19,10 +19,6 @@ from earspan.store.spans import EVERYTHING, UNDATED_DAY, Span, in_spans, periods
 from earspan.store.status import Partition
 
 ROWS_AT_A_TIME = 1_000_000
-# Of a month's rows. It is by the ids and not by their numbers, which depend on when each arrived.
-STORED_ORDER = (
-    "user_index, played_at NULLS FIRST, item_index, context_index, plays, ms_played NULLS FIRST"
-)
 HALF_A_YEAR, LONG_LOG_DAYS = 183, 366
 # An open month with more of the events is the bulk of the log, and the rest are strays.
 LARGEST_OPEN_SHARE = 1 / 4

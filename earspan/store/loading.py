@@ -4,27 +4,27 @@ from collections.abc import Collection
 
 from earspan.sql import files
 from earspan.sql.store.tables import DICTIONARIES, EVENTS
-from earspan.store import writing
-from earspan.store.database import Connection
-from earspan.store.events import STORED_ORDER
+from earspan.store import sorting, writing
+from earspan.store.database import Connection, scalar
 from earspan.store.spans import Span, in_spans, periods
+from earspan.store.workers import Workers
 
-_MONTH = "(12 * year(played_on) + month(played_on))::INTEGER NULLS FIRST"
 
-
-def replace_days(db: Connection, days: Collection[Span], arriving: str) -> None:
+def replace_days(db: Connection, days: Collection[Span], arriving: str, workers: Workers) -> None:
     """`arriving` is a query for their events: the columns of interactions, and their source."""
     months = in_spans("played_on", periods("month", (day.first for day in days)))
     staying = f"FROM {EVENTS.name} WHERE {months} AND {in_spans('played_on', days)} IS NOT TRUE"
-    db.execute(f"CREATE TEMP TABLE staying AS {staying}")
-    db.execute(f"DELETE FROM {EVENTS.name} WHERE {months}")
     for name in DICTIONARIES:
         _add_new(db, name, arriving)
     numbered = files.query("store/numbered", chosen=arriving)
-    rows = files.query("store/month_rows", numbered=numbered)
-    columns = ", ".join(f"{c.name}::{c.type} AS {c.name}" for c in EVENTS.columns)
-    order = f"{_MONTH}, {STORED_ORDER}"
-    db.execute(f"INSERT INTO {EVENTS.name} SELECT {columns} FROM ({rows}) ORDER BY {order}")
+    rows = files.query("store/month_rows", numbered=numbered, staying=staying)
+    users = scalar(db, f"SELECT count(*) FROM {DICTIONARIES['user'].name}")
+    with workers.folder() as folder:
+        batches = db.sql(rows).to_arrow_reader(sorting.ROWS_AT_A_TIME)
+        filed = [*sorting.filed(batches, users, folder / "filed")]
+        db.execute(f"DELETE FROM {EVENTS.name} WHERE {months}")
+        for events in sorting.in_order(filed, workers):
+            writing.append(db, EVENTS, events)
     for name in DICTIONARIES:
         _recount(db, name)
     db.execute(f"CREATE OR REPLACE VIEW interactions AS {files.query('ingest/interactions')}")

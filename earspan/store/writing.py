@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import duckdb
 import pandas as pd
+import pyarrow as pa
 
 from earspan.sql.schema import Table
 from earspan.store.database import Connection, identifier, literal
@@ -44,15 +45,15 @@ def comment(db: Connection, table: Table, simulated: bool = False) -> None:
     db.execute(";".join(statements))
 
 
-def append(db: Connection, table: Table, rows: str | pd.DataFrame) -> None:
+def append(db: Connection, table: Table, rows: str | pd.DataFrame | pa.Table) -> None:
     """Add a query's or a frame's rows, matching columns by name. A frame's NaN becomes NULL."""
+    columns = ", ".join(identifier(column.name) for column in table.columns)
     if isinstance(rows, str):
-        columns = ", ".join(identifier(column.name) for column in table.columns)
         db.execute(f"INSERT INTO {table.name} SELECT {columns} FROM ({rows})")
     elif len(rows):
-        db.register("new_rows", rows)
-        append(db, table, "FROM new_rows")
-        db.unregister("new_rows")
+        # Not by `register`: the transaction would hold each frame in memory until it ends.
+        relation = db.from_df(rows) if isinstance(rows, pd.DataFrame) else db.from_arrow(rows)
+        relation.select(columns).insert_into(table.name)
 
 
 def append_records(db: Connection, table: Table, rows: Iterable[Mapping[str, object]]) -> None:

@@ -17,7 +17,9 @@ REWIRED = tuple(
 
 
 def _profiles(side: str, node: Column) -> Table:
-    name = f"{side}_profiles"
+    name, hashed = f"{side}_profiles", f"hash({node.name})"
+    before = "lag(diversity) OVER (PARTITION BY {} ORDER BY hill_order)"
+    rises = f"QUALIFY diversity > (1 + 1e-9) * {before}".format
     return Table(
         name,
         f"{side} in the walk and order",
@@ -28,8 +30,9 @@ def _profiles(side: str, node: Column) -> Table:
             NoRows(
                 "orders",
                 "diversity never rises with the order",
-                f"FROM {name} QUALIFY diversity > (1 + 1e-9) * lag(diversity) "
-                f"OVER (PARTITION BY {node.name} ORDER BY hill_order)",
+                # Hashes first, which sort in a fraction of the time and memory of the ids.
+                f"FROM {name} WHERE {hashed} IN (SELECT {hashed} FROM {name} {rises(hashed)}) "
+                + rises(node.name),
             ),
             conserved(
                 f"order 2 is the herfindahl of {side}_diversity",

@@ -95,19 +95,13 @@ TAG_KIND_DIVERSITY = Table(
     ),
 )
 
+CURVES = (*NAMED_ORDERS, "herfindahl_expected", *MODELS, "without_taste")
 VOLUME_CURVES = Table(
     "volume_curves",
     "measure and bin of volume",
     "Users' diversity, observed and expected, by volume. There are ten bins to a factor of ten.",
     (
-        g.text(
-            "measure",
-            "An order, or a model.",
-            *NAMED_ORDERS,
-            "herfindahl_expected",
-            *MODELS,
-            "without_taste",
-        ),
+        g.text("measure", "An order, or a model.", *CURVES),
         g.count("volume_from", "Least volume in the bin.", 1),
         g.count("volume_to", "Greatest volume in the bin.", 1),
         g.number("volume", "Median volume in the bin.", 1),
@@ -162,14 +156,15 @@ MEASURE_AGREEMENT = Table(
     key=("side", "measure", "other_measure"),
 )
 
-_PERCENTILES = (5, 10, 25, 50, 75, 90, 95)
+PERCENTILES = (5, 10, 25, 50, 75, 90, 95)
+DISTRIBUTED = ("gs_score", "herfindahl", "item_entropy", "item_gini")
 BREADTH_DISTRIBUTION = Table(
     "breadth_distribution",
     "segment, measure and activity group",
     "How each measure of user_diversity is distributed, overall and by activity.",
     (
         *SEGMENT,
-        g.text("measure", "The measure.", "gs_score", "herfindahl", "item_entropy", "item_gini"),
+        g.text("measure", "The measure.", *DISTRIBUTED),
         Column(
             "activity_quintile",
             "INTEGER",
@@ -179,7 +174,7 @@ BREADTH_DISTRIBUTION = Table(
         ).optional(),
         g.USERS,
         g.number("median_plays", "Their median counted streams.", 1),
-        *(g.number(f"p{rank:02}", f"Percentile {rank} of the measure.") for rank in _PERCENTILES),
+        *(g.number(f"p{rank:02}", f"Percentile {rank} of the measure.") for rank in PERCENTILES),
     ),
     key=(*SEGMENT_KEY, "measure", "activity_quintile"),
     rules=(large_enough(),),
