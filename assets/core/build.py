@@ -86,6 +86,9 @@ class Build:
             self._kept[name] = key, compute()
         return cast(Value, self._kept[name][1])
 
+    def forget(self, name: str) -> None:
+        del self._kept[name]
+
     def cached(self, name: str, span: Span, reads: Iterable[str], *settings: str) -> Cached:
         """As `once`, but between runs, for a frame that is made from these days' events."""
         values = declared((*LISTENING, *settings), self.values)

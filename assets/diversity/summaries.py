@@ -68,7 +68,7 @@ def _users(build: Build, *columns: str, joined: Sequence[str] = ()) -> pd.DataFr
 def _degrees(build: Build) -> dict[str, pd.DataFrame]:
     """In the walk's graph, which has only the tagged items."""
     totals, weights = build.listening().totals, build.weights
-    users = walks.overall(build).users.dropna(subset="volume")
+    users = walks.overall(build).users[["volume", "tagged_plays", "links"]].dropna()
     items = {"plays": totals.plays, "users": totals.listeners, "tags": np.diff(weights.indptr)}
     per_tag = np.bincount(weights.indices, minlength=weights.shape[1])
     return {

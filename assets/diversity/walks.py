@@ -3,10 +3,11 @@
 One walk over a slice serves all tables that describe it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from operator import add
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -65,7 +66,27 @@ def overall(build: Build, span: Span = EVERYTHING) -> Measured:
         (found,) = measure(build, [build.listening(span)], for_null_models=True)
         return found
 
-    return build.once("overall", build.digests(*GRAPH), new) if span == EVERYTHING else new()
+    if span != EVERYTHING:
+        return new()
+    file = build.events.folder / "overall"
+    return build.once("overall", build.digests(*GRAPH), lambda: _set_down(new(), file))()
+
+
+def _set_down(found: Measured, file: Path) -> Callable[[], Measured]:
+    """On disk, so that each asset holds only those of the users' columns that it reads."""
+    names, index, walk, tags = found.users.columns, found.users.index, found.walk, found.tags
+    tag_profiles = found.tag_profiles
+    file.unlink(missing_ok=True)
+    with file.open("wb") as stream:
+        for column in (*(found.users[name] for name in names), *found.user_profiles.T):
+            np.asarray(column, np.float64).tofile(stream)
+
+    def taken_up() -> Measured:
+        rows = np.asarray(np.memmap(file, np.float64, "c")).reshape(-1, len(index)).T
+        users = pd.DataFrame(rows[:, : len(names)], index, names, copy=False)
+        return Measured(walk, users, tags, rows[:, len(names) :], tag_profiles)
+
+    return taken_up
 
 
 def pooled(build: Build, slices: Sequence[Listening]) -> Iterator[pd.DataFrame]:

@@ -101,11 +101,13 @@ def other_method(method: str | None) -> str:
 def other_space(build: Build) -> Trained:
     """By the other method, to compare with."""
     method = other_method(scalar(build.db, "SELECT method FROM embedding_space"))
-    return build.once(
+    trained = build.once(
         "other space",
         triggers(build),
         lambda: train_on(corpora.chosen_corpus(build, build.listening()), build, method),
     )
+    build.forget("other space")
+    return trained
 
 
 def _train_both(build: Build) -> Trained:

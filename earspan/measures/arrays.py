@@ -46,7 +46,7 @@ def matrix(
     rows: ArrayLike, columns: ArrayLike, values: ArrayLike, shape: tuple[int, int]
 ) -> Matrix:
     """Repeated pairs add up, and zeros are left out."""
-    positions = (np.asarray(rows, dtype=np.int64), np.asarray(columns, dtype=np.int64))
+    positions = (np.asarray(rows, dtype=np.int32), np.asarray(columns, dtype=np.int32))
     result = csr_array((np.asarray(values, dtype=np.float64), positions), shape=shape)
     result.eliminate_zeros()
     return result

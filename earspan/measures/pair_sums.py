@@ -37,8 +37,7 @@ class Vectors:
     def __init__(self, rows: "Floats | Matrix") -> None:
         self.rows = rows
         if not isinstance(rows, np.ndarray):
-            starts, columns = rows.indptr.astype(np.int64), rows.indices.astype(np.uint32)
-            self.edges = Edges(starts, columns, rows.data)
+            self.edges = Edges.of(rows)
 
     @cached_property
     def squares(self) -> Floats:

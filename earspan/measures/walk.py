@@ -46,11 +46,7 @@ class TagWalk:
 
     def __init__(self, weights: Matrix, totals: ItemTotals) -> None:
         self._weights = weights
-        self._edges = Edges(
-            weights.indptr.astype(np.int64),
-            weights.indices.astype(np.uint32),
-            np.ascontiguousarray(weights.data),
-        )
+        self._edges = Edges.of(weights)
         self.tags_per_item = np.diff(weights.indptr).astype(np.float64)
         self.tagged = np.sign(self.tags_per_item)
         self.has_tags = weights.nnz > 0

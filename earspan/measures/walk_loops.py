@@ -22,6 +22,11 @@ class Edges(NamedTuple):
     tags: NDArray[np.uint32]
     weights: Floats
 
+    @classmethod
+    def of(cls, weights: Matrix) -> "Edges":
+        tags = np.ascontiguousarray(weights.indices, np.int32).view(np.uint32)
+        return cls(weights.indptr.astype(np.int64), tags, np.ascontiguousarray(weights.data))
+
 
 class Links(NamedTuple):
     """Users by items, as compressed rows."""

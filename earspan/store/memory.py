@@ -13,12 +13,12 @@ import pyarrow as pa
 from earspan.project import Project
 from earspan.store.database import Connection, literal
 
-# The rest is for Python's libraries, the catalogue, the shards and the results per user.
-DATABASE_SHARE = 0.3
-BYTES_PER_DATABASE_THREAD = 125e6
+# What Python, the libraries and the process of Great Expectations take before any work.
+BYTES_AT_REST = 1200e6
+# Of the remainder. The rest is for the catalogue, the shards and the results per user.
+DATABASE_SHARE, FEWEST_DATABASE_BYTES = 0.25, 200e6
+BYTES_PER_DATABASE_THREAD, BYTES_PER_SHARD_THREAD = 125e6, 500e6
 BYTES_OF_BLOCKS_KEPT = 100_000_000
-# What the libraries and the catalogue take, and each thread with the shards that it holds.
-BYTES_AT_REST, BYTES_PER_SHARD_THREAD = 1000e6, 500e6
 
 
 class Budget(NamedTuple):
@@ -30,11 +30,10 @@ class Budget(NamedTuple):
     def of(cls, memory_limit: str) -> Self:
         ((number, unit, binary),) = re.findall(r"([\d.]+) ?([mgt])(i?)", memory_limit.lower())
         limit = float(number) * (1024 if binary else 1000) ** (2 + "mgt".index(unit))
-        database = DATABASE_SHARE * limit
-        affordable = (
-            database / BYTES_PER_DATABASE_THREAD,
-            (limit - database - BYTES_AT_REST) / BYTES_PER_SHARD_THREAD,
-        )
+        free = limit - BYTES_AT_REST
+        database = max(DATABASE_SHARE * free, FEWEST_DATABASE_BYTES)
+        shards = free - database
+        affordable = database / BYTES_PER_DATABASE_THREAD, shards / BYTES_PER_SHARD_THREAD
         return cls(int(database), *(max(1, min(int(n), os.cpu_count() or 1)) for n in affordable))
 
 
