@@ -10,7 +10,7 @@ import pandas as pd
 
 from earspan.assets.core.asset import LISTENING, asset, complete_months
 from earspan.assets.core.build import Build
-from earspan.assets.core.study import READS, SETTINGS, Study, first_day, studies
+from earspan.assets.core.study import READS, SETTINGS, Grouping, Study, first_day, studies
 from earspan.measures.arrays import Floats
 from earspan.measures.breadth import Measure
 from earspan.measures.halves import Halves, Scores, halved
@@ -29,11 +29,13 @@ from earspan.sql.stability.tables import (
     STABILITY_TRANSITIONS,
 )
 from earspan.store.database import set_variables
+from earspan.store.parking import Parked
 from earspan.store.spans import longest_grain
 
 TABLES = (STABILITY, STABILITY_TRANSITIONS, STABILITY_DETAILS, STABILITY_BY_LAG, CONTEXT_SHIFTS)
-# Each with the name of its table.
-Rows = Iterator[tuple[str, dict[str, object]]]
+# With the name of its table.
+Row = tuple[str, dict[str, object]]
+Rows = Iterator[Row]
 # Every lag up to the first, and then every so many.
 EVERY_LAG_UP_TO, LAG_STEP = 12, 6
 # For one lag. More would hardly narrow its interval.
@@ -68,7 +70,7 @@ def stability(build: Build) -> None:
     grains = [grain for grain in wanted if len(build.events.periods(grain)) > 1]
     found = defaultdict(list)
     for study in studies(build) if grains else ():
-        for name, row in _rows(study, build.settings.comparisons, grains, longest):
+        for name, row in _rows(build, study, grains, longest):
             found[name].append(row | {"reported": False})
     for table in TABLES:
         build.append(table, pd.DataFrame(found[table.name]))
@@ -76,38 +78,58 @@ def stability(build: Build) -> None:
     build.db.execute(files.query("stability/mark_reported"))
 
 
-def _rows(study: Study, settings: Comparisons, grains: list[Grain], longest: Grain | None) -> Rows:
-    work = partial(_score, study.measures, len(study.contexts), grains, longest)
-    shards = study.map_logs(work, "halving periods")
-    for grain, measure in ((g, m.name) for g in grains for m in study.measures):
-        scores = Scores.joined([by_grain[grain].pop(measure) for by_grain, _ in shards])
-        by_measure = {measure: scores}
-        if measure == "gs_score":
-            by_measure["diversity_percentile"] = scores.as_percentiles()
-        lags = {PERIODS_PER_YEAR.get(grain, 0), int(grain == longest)} - {0}
-        for name, own in by_measure.items():
-            for lag in sorted(lags):
-                yield from _stability(study, settings, grain, lag, name, own)
-            if grain != "year" and study.is_whole:
-                yield from _by_lag(study, settings, grain, name, own)
-        if grain == longest:
-            plays = np.concatenate([source_plays(own, study.contexts) for _, own in shards])
-            yield from _shifts(study, settings, grain, measure, scores.as_percentiles(), plays)
+def _rows(build: Build, study: Study, grains: list[Grain], longest: Grain | None) -> Rows:
+    score = partial(_score, study.measures, study.contexts, grains, longest)
+    summarise = partial(_summaries, study.grouping, build.settings.comparisons, longest)
+    with study.parked(score, "halving periods") as parked:
+        for rows in build.workers.map((summarise, part) for part in parked.items()):
+            yield from rows
 
 
 def _score(
-    measures: list[Measure], contexts: int, grains: Sequence[Grain], longest: Grain | None, log: Log
-) -> tuple[dict[Grain, dict[str, Scores]], Floats]:
-    halves = {grain: Halves(Periods(log, grain)) for grain in grains}
-    scores = {grain: own.scores(measures) for grain, own in halves.items()}
-    return scores, halves[longest].context_plays(contexts) if longest in halves else np.zeros(0)
+    measures: list[Measure],
+    contexts: pd.DataFrame,
+    grains: Sequence[Grain],
+    longest: Grain | None,
+    log: Log,
+) -> dict[tuple[Grain, str], tuple[Scores, Floats | None]]:
+    """With plays by source, for the longest grain."""
+    found: dict[tuple[Grain, str], tuple[Scores, Floats | None]] = {}
+    for grain in grains:
+        halves, plays = Halves(Periods(log, grain)), None
+        if grain == longest:
+            plays = source_plays(halves.context_plays(len(contexts)), contexts)
+        found |= {(grain, name): (own, plays) for name, own in halves.scores(measures).items()}
+    return found
+
+
+def _summaries(
+    grouping: Grouping,
+    settings: Comparisons,
+    longest: Grain | None,
+    part: tuple[tuple[Grain, str], list[Parked]],
+) -> list[Row]:
+    (grain, measure), shards = part
+    scores, rows = Scores.joined([own.value()[0] for own in shards]), list[Row]()
+    by_measure = {measure: scores}
+    if measure == "gs_score":
+        by_measure["diversity_percentile"] = scores.as_percentiles()
+    for name, own in by_measure.items():
+        for lag in sorted({PERIODS_PER_YEAR.get(grain, 0), int(grain == longest)} - {0}):
+            rows += _stability(grouping, settings, grain, lag, name, own)
+        if grain != "year" and grouping.is_whole:
+            rows += _by_lag(grouping, settings, grain, name, own)
+    if grain == longest:
+        plays = np.concatenate([own.value()[1] for own in shards])
+        rows += _shifts(grouping, settings, grain, measure, scores.as_percentiles(), plays)
+    return rows
 
 
 def _by_lag(
-    study: Study, settings: Comparisons, grain: Grain, measure: str, scores: Scores
+    grouping: Grouping, settings: Comparisons, grain: Grain, measure: str, scores: Scores
 ) -> Rows:
     periods = np.unique(scores.period).tolist()
-    whole = [period for period in periods if study.is_complete(grain, period)]
+    whole = [period for period in periods if grouping.is_complete(grain, period)]
     complete, fewest = len(whole) > 1, settings.min_group_size
     scores = scores.rows(np.flatnonzero(np.isin(scores.period, whole if complete else periods)))
     lags = np.unique(np.subtract.outer(*[whole if complete else periods] * 2))
@@ -126,7 +148,7 @@ def _by_lag(
 
 
 def _stability(
-    study: Study, settings: Comparisons, grain: Grain, lag: int, measure: str, scores: Scores
+    grouping: Grouping, settings: Comparisons, grain: Grain, lag: int, measure: str, scores: Scores
 ) -> Rows:
     fewest = settings.min_group_size
     for period, *rows in scores.pairs(lag, settings.min_streams):
@@ -136,8 +158,8 @@ def _stability(
             continue
         began = first_day(grain, period)
         labels = {"measure": measure, "grain": grain, "first_day": began, "year": began.year}
-        labels |= {"lag": lag, "complete": study.is_complete(grain, period, period + lag)}
-        if grain == "year" and study.is_whole and len(earlier.user) >= settings.min_users:
+        labels |= {"lag": lag, "complete": grouping.is_complete(grain, period, period + lag)}
+        if grain == "year" and grouping.is_whole and len(earlier.user) >= settings.min_users:
             yield STABILITY.name, {**labels, **everyone}
             cells = transitions(earlier.breadth, later.breadth)
             for cell in cells.itertuples(index=False):
@@ -145,7 +167,7 @@ def _stability(
                     STABILITY_TRANSITIONS.name,
                     labels | dict(zip(cells.columns, cell, strict=True)),
                 )
-        for segment, places in study.segments.split(earlier.user):
+        for segment, places in grouping.segments.split(earlier.user):
             summary = (
                 everyone
                 if len(places) == len(earlier.user)
@@ -156,23 +178,23 @@ def _stability(
 
 
 def _shifts(
-    study: Study,
+    grouping: Grouping,
     settings: Comparisons,
     grain: Grain,
     measure: str,
     percentiles: Scores,
     plays: Floats,
 ) -> Rows:
-    names = list(sources(study.contexts))
+    names = list(sources(grouping.contexts))
     for period, *rows in percentiles.pairs(1, settings.min_streams):
         began = first_day(grain, period)
         labels = {"measure": measure, "grain": grain, "first_day": began, "year": began.year}
-        labels["complete"] = study.is_complete(grain, period, period + 1)
+        labels["complete"] = grouping.is_complete(grain, period, period + 1)
         rows = [own[halved(*map(percentiles.rows, rows))] for own in rows]
         earlier, later = map(percentiles.rows, rows)
         by_period = np.stack([plays[own] for own in rows], axis=2)
         of_users = changes(earlier, later), later.breadth - earlier.breadth, by_period
-        for segment, places in study.segments.split(earlier.user):
+        for segment, places in grouping.segments.split(earlier.user):
             change, raw_change, heard = (own[places] for own in of_users)
             for source, found in shift_summaries(
                 change, raw_change, heard, settings.min_group_size

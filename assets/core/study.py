@@ -1,12 +1,15 @@
 """What the steps that compare slices and periods of the listening start from."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
-from typing import TypeVar
+from pathlib import Path
+from typing import TypeVar, get_args
 
 import numpy as np
+import pandas as pd
 
 from earspan.assets.core import segments
 from earspan.assets.core.asset import GRAPH, LISTENING
@@ -14,11 +17,13 @@ from earspan.assets.core.build import Build
 from earspan.measures import slices
 from earspan.measures.arrays import Integers, run_starts
 from earspan.measures.log import THURSDAY, UNDATED, Grain, Log
+from earspan.store.parking import Parked, by_key, park
 from earspan.store.shards import Shard
-from earspan.store.spans import EPOCH, Span
+from earspan.store.spans import EPOCH
 
 READS, SETTINGS = (*GRAPH, *segments.READS), (*LISTENING, *segments.SETTINGS)
 
+Key = TypeVar("Key")
 Result = TypeVar("Result")
 
 
@@ -46,21 +51,44 @@ class Logs:
         return [*self._listening.map(on_shard, activity)]
 
 
+@dataclass(frozen=True)
+class Grouping:
+    """How a study's results are labelled and cut. Workers can be handed it."""
+
+    is_whole: bool
+    contexts: pd.DataFrame
+    segments: segments.Segments
+    complete: frozenset[tuple[Grain, date]]
+
+    def is_complete(self, grain: Grain, *periods: int) -> bool:
+        return all((grain, first_day(grain, period)) in self.complete for period in periods)
+
+
 class Study(Logs):
     def __init__(self, build: Build, is_whole: bool = True) -> None:
         super().__init__(build, is_whole)
-        self._events, self.named = build.events, build.events.named
         self.measures = [measure for measure in build.measures if measure.scorable.any()]
-        self.segments = segments.Segments(build, by_users=is_whole, by_mix=not is_whole)
+        events, end = build.events, self._listening.span.end
+        complete = frozenset(
+            (grain, span.first)
+            for grain in get_args(Grain)[1:]
+            for span in events.periods(grain)
+            if events.is_complete(span) and span.end <= end
+        )
+        cuts = segments.Segments(build, by_users=is_whole, by_mix=not is_whole)
+        self.grouping = Grouping(is_whole, self.contexts, cuts, complete)
 
-    def map_logs(self, work: Callable[[Log], Result], activity: str) -> list[Result]:
-        """Nothing if no stream can be scored."""
-        return self.map(work, activity) if self.measures else []
+    @contextmanager
+    def parked(
+        self, work: Callable[[Log], Mapping[Key, object]], activity: str
+    ) -> Iterator[dict[Key, list[Parked]]]:
+        """Each shard's results by key. There are none if no stream can be scored."""
+        with self._listening.workers.folder() as folder:
+            yield by_key(self.map(partial(_park, work, folder), activity) if self.measures else ())
 
-    def is_complete(self, grain: Grain, *periods: int) -> bool:
-        spans = (Span.of(grain, first_day(grain, period)) for period in periods)
-        covered = self._listening.span
-        return all(self._events.is_complete(own) and own.end <= covered.end for own in spans)
+
+def _park(work: Callable[[Log], Mapping[Key, object]], folder: Path, log: Log) -> dict[Key, Parked]:
+    return park(work(log), folder)
 
 
 def _on_log(

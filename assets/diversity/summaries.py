@@ -61,7 +61,7 @@ def _users(build: Build, *columns: str, joined: Sequence[str] = ()) -> pd.DataFr
     chosen = ", ".join(f"{name}::DOUBLE AS {name}" for name in dict.fromkeys(columns))
     joins = "".join(f" LEFT JOIN {name} USING (user_id)" for name in ("user_diversity", *joined))
     everyone = "SELECT user_id, user_index FROM earspan_store.users"
-    users = build.db.sql(f"SELECT user_index, {chosen} FROM ({everyone}){joins}").df()
+    users: pd.DataFrame = build.db.sql(f"SELECT user_index, {chosen} FROM ({everyone}){joins}").df()
     return users.set_index("user_index").sort_index()
 
 

@@ -21,7 +21,6 @@ from earspan.store import catalogue
 from earspan.store.database import scalar
 from earspan.store.listening import Listening
 from earspan.store.spans import UNDATED_DAY
-from earspan.store.workers import Workers
 
 # A mean cosine. Given vectors, such as audio features, may well share a direction and still differ.
 GIVEN_COLLAPSED = 0.99
@@ -114,12 +113,13 @@ def _train_both(build: Build) -> Trained:
     """Training takes one core, so on a large corpus the other space is trained meanwhile."""
     choice = corpora.chosen_corpus(build, build.listening())
     method = build.settings.embeddings.method
-    is_small = choice is None or len(choice.corpus) < TOKENS_WORTH_A_THREAD
-    if is_small or build.workers.threads < 2:
+    if choice is None or len(choice.corpus) < TOKENS_WORTH_A_THREAD:
         return train_on(choice, build, method)
     # Held over both, since the one that ends first would lift the limit for the other.
     with threadpool_limits(1), ThreadPoolExecutor(1) as helper:
         other = helper.submit(train_on, choice, build, other_method(method))
+        if build.workers.threads < 2:
+            other.result()
         own = train_on(choice, build, method)
         build.once("other space", triggers(build), other.result)
     return own
@@ -145,8 +145,8 @@ def train_on(choice: corpora.Choice | None, build: Build, method: str) -> Traine
         epochs=settings.epochs,
         workers=(os.cpu_count() or 1) if settings.all_cores else 1,
     )
-    if (workers := Workers.of(build.project)).address:
-        (trained,) = workers.map([(learn, method)])
+    if build.workers.address:
+        (trained,) = build.workers.map([(learn, method)])
     else:
         trained = learn(method, progress=build.progress)
     space = Space(trained.vectors[choice.token])

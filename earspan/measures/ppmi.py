@@ -35,6 +35,6 @@ def train(corpus: Corpus, items: int, *, dimensions: int, window: int, seed: int
     pairs = association(corpus, items, window)
     linked, vectors = np.flatnonzero(np.diff(pairs.indptr)), np.zeros((items, dimensions))
     if len(linked):
-        directions, values = leading_singular_vectors(pairs[linked], dimensions, seed)
-        vectors[linked, : len(values)] = directions * np.sqrt(values)
+        directions, values = leading_singular_vectors(pairs, dimensions, seed)
+        vectors[linked, : len(values)] = directions[linked] * np.sqrt(values)
     return vectors

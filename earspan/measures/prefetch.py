@@ -9,7 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from earspan.measures.arrays import Floats, Integers, compiled
+from earspan.measures.arrays import Integers, compiled
 
 CACHE_LINE_BYTES, LINKS_AHEAD = 64, 14
 # How much of a row is asked for. Fixed sizes let the compiler unroll the loop, which pays.
@@ -38,7 +38,7 @@ def _load(address: int, size: int) -> None:
 
 
 @compiled
-def prefetch_vector(vectors: Floats, items: Integers, link: int) -> None:
+def prefetch_vector(vectors: NDArray[Any], items: Integers, link: int) -> None:
     soon = items[min(link + LINKS_AHEAD, len(items) - 1)]
     _load(np.int64(vectors.ctypes.data) + soon * vectors.strides[0], 8 * AXES_LOADED)
 

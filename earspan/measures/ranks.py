@@ -17,7 +17,7 @@ def rounded(scores: Counts) -> Floats:
 def levels(scores: Counts) -> Integers:
     """Each score's place among the distinct ones. Levels, or some of them, take no new sort."""
     if scores.dtype.kind == "i" and 0 <= scores.min(initial=0) <= scores.max(initial=0) < 1 << 24:
-        return ((np.bincount(scores) > 0).cumsum() - 1)[scores]
+        return np.take((np.bincount(scores) > 0).cumsum() - 1, scores.astype(np.int64))
     return np.unique(rounded(scores), return_inverse=True)[1]
 
 

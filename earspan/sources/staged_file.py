@@ -41,8 +41,7 @@ class Job:
 
     @property
     def is_portable(self) -> bool:
-        is_one_log = self.part.input == "events" and not self.part.needs
-        return is_one_log and self.part.source.format == "plain"
+        return self.part.source.format == "plain" and not self.part.needs
 
     def portable(self) -> Self:
         """For another process. A plain file's rows name no other."""

@@ -163,9 +163,9 @@ class Staging:
 
     def _stage(self, jobs: list[Job]) -> None:
         workers = Workers.of(self._project)
-        if workers.address and (logs := [job.portable() for job in jobs if job.is_portable]):
-            for done, _ in enumerate(workers.map((Job.run_if_seen, job) for job in logs), 1):
-                self._progress(f"reading on the cluster: file {done} of {len(logs)}")
+        if workers.address and (plain := [job.portable() for job in jobs if job.is_portable]):
+            for done, _ in enumerate(workers.map((Job.run_if_seen, job) for job in plain), 1):
+                self._progress(f"reading on the cluster: file {done} of {len(plain)}")
         stop = Event()
 
         def progress(message: str) -> None:

@@ -43,4 +43,4 @@ class Workers:
             with self.folder() as folder:
                 yield from cluster.map_tasks(self.address, tasks, folder)
         else:
-            yield from on_threads((partial(*task) for task in tasks), self.threads)
+            yield from on_threads((partial(work, own) for work, own in tasks), self.threads)
