@@ -1,15 +1,20 @@
 """Staged rows become the ledger, the stored events and the other cleaned inputs."""
 
 from collections import defaultdict
-from datetime import date, timedelta
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from functools import partial
 
 import pandas as pd
 
 from earspan.assets.core.asset import LOADING, Asset, asset, sql_asset
 from earspan.assets.core.build import Build
 from earspan.assets.core.freshness import unbuilt
+from earspan.project import Project
 from earspan.sources.inputs import INPUTS
-from earspan.sources.staged_views import EVENTS
+from earspan.sources.staged_views import EVENTS, expose
+from earspan.sources.staging import Staging
 from earspan.sql import files
 from earspan.sql.answers.overview import FLAGGED_USERS
 from earspan.sql.channels.tables import CONTEXTS
@@ -19,8 +24,11 @@ from earspan.sql.ingest.tables import EXCLUSIONS, INGEST_LEDGER, REJECTED_ROWS, 
 from earspan.sql.schema import Table
 from earspan.sql.store.tables import SET_ASIDE
 from earspan.store import loading
-from earspan.store.database import scalar
-from earspan.store.spans import UNDATED_DAY, Span, in_spans
+from earspan.store.database import Connection, literal, new_session, scalar
+from earspan.store.memory import limit_memory
+from earspan.store.spans import Span, by_month, in_spans
+from earspan.store.workers import Workers
+from earspan.store.working import expose_settings
 
 _OF_EVENTS = (*LOADING, "streams.min_seconds", "exclude")
 AFTER_THE_LEDGER = (INGEST_LEDGER.name,)
@@ -44,8 +52,25 @@ def ingest_ledger(build: Build) -> None:
     build.append(SOURCE_NOTES, pd.DataFrame(sorted(notes), columns=["topic", "note"]))
 
 
-def _with_neighbours(day: Span) -> list[date]:
-    return [day.first] if day.first == UNDATED_DAY else [day.first - timedelta(1), *day]
+def _want(db: Connection, days: Sequence[Span] | None) -> None:
+    """Make the view `staged_wanted`: the events of these days, or all."""
+    wanted = "FROM staged_events"
+    if days is not None:
+        # Bounds on the bare column let DuckDB skip most files unread.
+        near = [Span(own[0].first, own[-1].end).widened() for own in by_month(days).values()]
+        wanted += f" WHERE {in_spans('played_at', near)} AND {in_spans('day_of(played_at)', days)}"
+    db.execute(f"CREATE OR REPLACE TEMP VIEW staged_wanted AS {wanted}")
+
+
+@contextmanager
+def _session(project: Project, staging: Staging, days: Sequence[Span]) -> Iterator[Connection]:
+    with Workers.of(project).folder() as spill, new_session(project.settings.timezone) as db:
+        limit_memory(db, project)
+        db.execute(f"SET threads = 1; SET temp_directory = {literal(str(spill))}")
+        expose_settings(db, project.settings)
+        expose(db, staging, EVENTS)
+        _want(db, days)
+        yield db
 
 
 def _files_by_day(build: Build) -> dict[date, object]:
@@ -66,14 +91,11 @@ def _files_by_day(build: Build) -> dict[date, object]:
     triggers=_files_by_day,
 )
 def interactions(build: Build) -> None:
-    wanted = "FROM staged_events"
-    if _files_by_day(build).keys() - {span.first for span in build.spans}:
-        # The months around the days, on the bare column, let DuckDB skip most files unread.
-        near = {Span.of("month", day) for span in build.spans for day in _with_neighbours(span)}
-        wanted += f" WHERE {in_spans('played_at', near)}"
-        wanted += f" AND {in_spans('day_of(played_at)', build.spans)}"
-    build.db.execute(f"CREATE OR REPLACE TEMP VIEW staged_wanted AS {wanted}")
-    loading.replace_days(build.db, build.spans, files.query("ingest/arriving"), build.workers)
+    are_all = _files_by_day(build).keys() <= {span.first for span in build.spans}
+    _want(build.db, None if are_all else build.spans)
+    session = partial(_session, build.project, build.staging.portable())
+    arriving = files.query("ingest/arriving")
+    loading.replace_days(build.db, build.spans, arriving, build.workers, session)
     days = "true" if unbuilt(["interactions"], build) else in_spans("played_on", build.spans)
     build.db.execute(f"DELETE FROM {SET_ASIDE.name} WHERE {days}")
     excluded = "SELECT *, day_of(played_at) AS played_on FROM staged_all_events"

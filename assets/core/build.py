@@ -73,8 +73,8 @@ class Build:
     def workers(self) -> Workers:
         return Workers.of(self.project)
 
-    def append(self, table: Table, rows: str | pd.DataFrame) -> None:
-        writing.append(self.db, table, rows)
+    def append(self, table: Table, rows: str | pd.DataFrame, **constants: object) -> None:
+        writing.append(self.db, table, rows, **constants)
 
     def temporary(self, name: str, query: str) -> None:
         self.db.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS {query}")

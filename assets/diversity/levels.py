@@ -22,7 +22,7 @@ def _write(table: Table, build: Build) -> None:
     for place, frames in enumerate(map_each(slices, work, "counting artists")):
         began = slices[place].span.first
         users = build.events.named(pd.concat(frames))
-        build.append(table, users.assign(year=began.year, month=str(began)))
+        build.append(table, users, year=began.year, month=began)
 
 
 def _measure(artists: Integers, size: int, draws: int, shard: Shard) -> pd.DataFrame:

@@ -33,7 +33,6 @@ from earspan.sql.diversity.tables import (
     Slicing,
 )
 from earspan.store.cache import Cached
-from earspan.store.database import literal
 from earspan.store.listening import Listening, item_totals, map_each
 from earspan.store.shards import Shard
 from earspan.store.spans import EVERYTHING, Span
@@ -162,8 +161,8 @@ def _keep_pool(build: Build, listening: Listening, parts: list[Walked]) -> None:
 
 
 def _append(build: Build, slicing: Slicing, found: Measured, **label: Any) -> None:
-    build.append(slicing.users, build.events.named(found.users).assign(**label))
-    build.append(slicing.tags, found.tags.join(tag_keys(build)).assign(**label))
+    build.append(slicing.users, build.events.named(found.users), **label)
+    build.append(slicing.tags, found.tags.join(tag_keys(build)), **label)
 
 
 def _write_overall(build: Build) -> None:
@@ -174,7 +173,7 @@ def _write_periods(slicing: Slicing, build: Build) -> None:
     slices = build.listenings()
     for place, found in enumerate(measure(build, slices)):
         began = slices[place].span.first
-        _append(build, slicing, found, year=began.year, month=str(began))
+        _append(build, slicing, found, year=began.year, month=began)
 
 
 @asset(
@@ -187,14 +186,14 @@ def user_week_diversity(build: Build) -> None:
     slices = build.listenings()
     for place, found in enumerate(measure(build, slices)):
         users = build.events.named(found.users)
-        build.append(USER_WEEK_DIVERSITY, users.assign(week=str(slices[place].span.first)))
+        build.append(USER_WEEK_DIVERSITY, users, week=slices[place].span.first)
 
 
 def _write_channels(build: Build) -> None:
     channels = sorted({*build.events.contexts["channel"]})
     if len(channels) == 1:  # it is all the listening
         for table, whole in ((BY_CHANNEL.users, OVERALL.users), (BY_CHANNEL.tags, OVERALL.tags)):
-            build.append(table, f"SELECT *, {literal(channels[0])} AS channel FROM {whole.name}")
+            build.append(table, f"FROM {whole.name}", channel=channels[0])
         return
     slices = [build.listening().of_channel(CHANNEL_CODES[name]) for name in channels]
     for place, found in enumerate(measure(build, slices)):

@@ -11,7 +11,7 @@ import pyarrow as pa
 from earspan.fingerprint import fingerprint, reading_fingerprint
 from earspan.project import Project
 from earspan.settings import Source
-from earspan.sources.manifest import Staged, read_parquet
+from earspan.sources.manifest import Staged
 from earspan.sources.missing_files import rows_at_stake
 from earspan.sources.reader import ROWS_PER_BATCH, Batches, Part
 from earspan.sources.staged_file import Job
@@ -19,7 +19,7 @@ from earspan.sql import files
 from earspan.sql.ingest.tables import ITEMS, SOURCE_NOTES
 from earspan.sql.store.tables import EARLIER_RELEASE, SOURCES
 from earspan.store import writing
-from earspan.store.database import Connection, literal, records, set_variables
+from earspan.store.database import Connection, literal, read_parquet, records, set_variables
 from earspan.store.spans import UNDATED_DAY
 
 MALFORMED = ("bad_", "missing_", "ragged_", "implausible_")

@@ -1,15 +1,11 @@
 """What is known of a staged file without opening it."""
 
-import glob
 from collections import Counter
-from collections.abc import Iterable
 from datetime import date
-from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from earspan.store.database import literal
 from earspan.store.spans import UNDATED_DAY
 
 
@@ -42,8 +38,3 @@ def sharing_days(staged: list[Staged]) -> list[Staged]:
     """Only these files can hold each other's plays."""
     holders = Counter(day for part in staged for day in part.days if day != UNDATED_DAY)
     return [part for part in staged if any(holders[day] > 1 for day in part.days)]
-
-
-def read_parquet(caches: Iterable[Path]) -> str:
-    paths = ", ".join(literal(glob.escape(str(cache))) for cache in caches)
-    return f"read_parquet([{paths}], hive_partitioning = false)"

@@ -16,10 +16,10 @@ from earspan.project import Progress
 from earspan.settings import Settings
 from earspan.sources.cleaning import Cleaner
 from earspan.sources.distinct import map_texts, repeated
-from earspan.sources.manifest import Staged, read_parquet
+from earspan.sources.manifest import Staged
 from earspan.sources.reader import Batches, Part, grouped
 from earspan.sql import files
-from earspan.store.database import new_session
+from earspan.store.database import new_session, read_parquet
 from earspan.store.spans import UNDATED_DAY
 
 # Numbers that seldom repeat. The other columns are stored as dictionaries.

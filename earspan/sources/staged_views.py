@@ -9,10 +9,10 @@ from earspan.files import replacing
 from earspan.settings import Reading
 from earspan.sources.cleaning import Cleaner
 from earspan.sources.inputs import INPUTS
-from earspan.sources.manifest import Outcome, Staged, read_parquet, sharing_days
+from earspan.sources.manifest import Outcome, Staged, sharing_days
 from earspan.sources.staging import Staging
 from earspan.sql import files
-from earspan.store.database import Connection, literal, scalar, set_variables
+from earspan.store.database import Connection, literal, read_parquet, scalar, set_variables
 
 # Excluding an artist's events takes the items, which say whose they are.
 EVENTS = ("events", "items")

@@ -44,6 +44,12 @@ class Staging:
     def parts(self, inputs: Collection[str]) -> list[Staged]:
         return [part for part in self._all if part.input in inputs] if inputs else []
 
+    def portable(self) -> "Staging":
+        """The same parts, for another process, which need not see the user's files."""
+        other = Staging(self._project, print)
+        other._all = self._all
+        return other
+
     def overlaps_file(self, staged: list[Staged]) -> Path:
         return self.folder / f"{fingerprint(sharing_days(staged))}.overlaps"
 

@@ -26,8 +26,7 @@ def map_tasks(
     with _connected(address) as client:
         # The functions hold the catalogue. From a file, a worker loads it once, even a late one.
         stored = folder / "work.pickle"
-        with stored.open("wb") as file:
-            pickle.dump([work for work, _ in tasks], file, protocol=5)
+        stored.write_bytes(pickle.dumps([work for work, _ in tasks], protocol=5))
         started = (
             client.submit(_on_worker, code_fingerprint(), stored, number, argument, pure=False)
             for number, (_, argument) in enumerate(tasks)

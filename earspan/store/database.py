@@ -1,6 +1,7 @@
 """DuckDB sessions that behave the same on every machine and never go online."""
 
-from collections.abc import Iterator
+import glob
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,11 @@ def literal(text: str) -> str:
 
 def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def read_parquet(files: Iterable[Path]) -> str:
+    paths = ", ".join(literal(glob.escape(str(file))) for file in files)
+    return f"read_parquet([{paths}], hive_partitioning = false)"
 
 
 def set_variables(db: Connection, **values: object) -> None:

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
+from uuid import uuid4
 
 import numpy as np
 import pyarrow as pa
@@ -31,13 +32,13 @@ class Filed(NamedTuple):
     starts: Integers
 
 
-def filed(batches: Iterable[pa.RecordBatch], users: int, prefix: Path) -> Iterator[Filed]:
-    for number, batch in enumerate(filter(len, batches)):
+def filed(batches: Iterable[pa.RecordBatch], users: int, folder: Path) -> Iterator[Filed]:
+    for batch in filter(len, batches):
         month, user = _integers(batch["month"]), _integers(batch["user_index"])
         cell = RANGES_OF_USERS * month + RANGES_OF_USERS * user // users
         order = sorting_order(cell)
         starts = run_starts(cell := cell[order])
-        file = prefix.with_suffix(f".{number}")
+        file = folder / uuid4().hex
         # Arrow stores nothing for a column whose type is null.
         columns = [c if c.null_count < len(c) else pa.nulls(len(c)) for c in batch.columns]
         rows = pa.table(columns, batch.column_names).take(order)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from datetime import date, timedelta
+from itertools import groupby
 from typing import NamedTuple, Self
 
 # Stands for the day of undated events, wherever one is needed.
@@ -42,6 +43,11 @@ class Span(NamedTuple):
     def days(self) -> int:
         return (self.end - self.first).days
 
+    def widened(self) -> Self:
+        """By a day on each side, unless it is of the undated events."""
+        day = timedelta(self.first != UNDATED_DAY)
+        return type(self)(self.first - day, self.end + day)
+
     def within(self, other: Self) -> Self:
         return type(self)(max(self.first, other.first), min(self.end, other.end))
 
@@ -51,6 +57,11 @@ EVERYTHING = Span()
 
 def periods(grain: str, days: Iterable[date]) -> list[Span]:
     return sorted({Span.of(grain, day) for day in days})
+
+
+def by_month(days: Iterable[Span]) -> dict[Span, list[Span]]:
+    grouped = groupby(sorted(days), lambda day: Span.of("month", day.first))
+    return {month: [*own] for month, own in grouped}
 
 
 def longest_grain(first: date, last: date) -> str | None:
@@ -69,8 +80,8 @@ def in_spans(day: str, spans: Collection[Span]) -> str:
     """A condition in SQL on the expression `day`, which lets DuckDB skip blocks of rows."""
     joined: list[Span] = []
     for span in sorted(spans):
-        touches = joined and joined[-1].end == span.first
-        joined.append(Span(joined.pop().first, span.end) if touches else span)
+        before = joined.pop() if joined and joined[-1].end >= span.first else span
+        joined.append(Span(before.first, max(before.end, span.end)))
     if joined == [EVERYTHING]:
         return "true"
     undated = [f"{day} IS NULL" for span in joined if span.holds(UNDATED_DAY)]

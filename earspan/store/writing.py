@@ -45,9 +45,12 @@ def comment(db: Connection, table: Table, simulated: bool = False) -> None:
     db.execute(";".join(statements))
 
 
-def append(db: Connection, table: Table, rows: str | pd.DataFrame | pa.Table) -> None:
+def append(
+    db: Connection, table: Table, rows: str | pd.DataFrame | pa.Table, **constants: object
+) -> None:
     """Add a query's or a frame's rows, matching columns by name. A frame's NaN becomes NULL."""
-    columns = ", ".join(identifier(column.name) for column in table.columns)
+    values = {name: literal(str(value)) for name, value in constants.items()}
+    columns = ", ".join(values.get(own.name, identifier(own.name)) for own in table.columns)
     if isinstance(rows, str):
         db.execute(f"INSERT INTO {table.name} SELECT {columns} FROM ({rows})")
     elif len(rows):
