@@ -52,6 +52,7 @@ class _Helper:
 
     def end(self, owner: int) -> None:
         if owner == os.getpid():
+            atexit.unregister(self.end)
             with suppress(BrokenPipeError), self.process, self._printed:
                 self.process.kill()
 

@@ -3,12 +3,11 @@
 import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from earspan.errors import EarspanError
+from earspan.errors import EarspanError, did_you_mean
 from earspan.fingerprint import fingerprint
 from earspan.project import Project
 from earspan.quality import helper
@@ -75,8 +74,7 @@ def read_users_suites(project: Project, tables: Collection[Table]) -> None:
     by_file = {project.suite_file(table.name): table for table in tables}
     for file in project.suite_files():
         if file not in by_file:
-            near = get_close_matches(file.stem, [table.name for table in tables], 1)
-            remedy = f"Did you mean {near[0]}.json?" if near else "Name it TABLE.json."
+            remedy = did_you_mean(file.name, (own.name for own in by_file), "Name it TABLE.json.")
             raise EarspanError(f"expectations/{file.name} is named after no table. {remedy}")
         _users_suite(file, by_file[file])
 
@@ -153,7 +151,6 @@ def _why_unusable(written: dict[str, Any], table: Table) -> str | None:
         return f"{kind} needs the rows in an order, and a table's rows have none."
     is_of_schema = "_table_" in kind or kind == "expect_column_to_exist"
     if unknown := [own for own in columns_of(written["kwargs"]) if own not in names]:
-        near = get_close_matches(unknown[0], names, 1)
-        remedy = f"Did you mean {near[0]}?" if near else f"It has {', '.join(names)}."
+        remedy = did_you_mean(unknown[0], names, f"It has {', '.join(names)}.")
         return None if is_of_schema else f"{table.name} has no column {unknown[0]}. {remedy}"
     return None

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from earspan.assets.core.asset import GRAPH, LISTENING, Asset, asset
+from earspan.assets.core.asset import GRAPH, LISTENING, Asset
 from earspan.assets.core.build import Build
 from earspan.measures.arrays import Floats, Integers
 from earspan.measures.collective import partition
@@ -30,8 +30,8 @@ from earspan.sql.diversity.tables import (
     BY_YEAR,
     OVERALL,
     USER_WEEK_DIVERSITY,
-    Slicing,
 )
+from earspan.sql.schema import Table
 from earspan.store.cache import Cached
 from earspan.store.listening import Listening, item_totals, map_each
 from earspan.store.shards import Shard
@@ -160,33 +160,30 @@ def _keep_pool(build: Build, listening: Listening, parts: list[Walked]) -> None:
     _pool(build, listening).write(pd.DataFrame(levels))
 
 
-def _append(build: Build, slicing: Slicing, found: Measured, **label: Any) -> None:
-    build.append(slicing.users, build.events.named(found.users), **label)
-    build.append(slicing.tags, found.tags.join(tag_keys(build)), **label)
+def _append(build: Build, users: Table, tags: Table | None, found: Measured, **label: Any) -> None:
+    build.append(users, build.events.named(found.users), **label)
+    if tags:
+        build.append(tags, found.tags.join(tag_keys(build)), **label)
 
 
 def _write_overall(build: Build) -> None:
-    _append(build, OVERALL, overall(build))
+    _append(build, OVERALL.users, OVERALL.tags, overall(build))
 
 
-def _write_periods(slicing: Slicing, build: Build) -> None:
+def _write_periods(users: Table, tags: Table | None, build: Build) -> None:
     slices = build.listenings()
     for place, found in enumerate(measure(build, slices)):
         began = slices[place].span.first
-        _append(build, slicing, found, year=began.year, month=began)
+        _append(build, users, tags, found, year=began.year, month=began, week=began)
 
 
-@asset(
-    USER_WEEK_DIVERSITY,
-    reads=GRAPH,
-    settings=(*SETTINGS, "diversity.weeks"),
+user_week_diversity = Asset(
+    (USER_WEEK_DIVERSITY,),
+    partial(_write_periods, USER_WEEK_DIVERSITY, None),
+    GRAPH,
+    (*SETTINGS, "diversity.weeks"),
     applies=lambda build: build.events.wants_weeks(build.settings.diversity.weeks),
 )
-def user_week_diversity(build: Build) -> None:
-    slices = build.listenings()
-    for place, found in enumerate(measure(build, slices)):
-        users = build.events.named(found.users)
-        build.append(USER_WEEK_DIVERSITY, users, week=slices[place].span.first)
 
 
 def _write_channels(build: Build) -> None:
@@ -197,7 +194,7 @@ def _write_channels(build: Build) -> None:
         return
     slices = [build.listening().of_channel(CHANNEL_CODES[name]) for name in channels]
     for place, found in enumerate(measure(build, slices)):
-        _append(build, BY_CHANNEL, found, channel=channels[place])
+        _append(build, BY_CHANNEL.users, BY_CHANNEL.tags, found, channel=channels[place])
 
 
 # For assets that use the overall walk, or whose rules compare them with its tables.
@@ -206,8 +203,8 @@ ASSETS = tuple(
     Asset((slicing.users, slicing.tags), write, reads, SETTINGS)
     for slicing, write, reads in (
         (OVERALL, _write_overall, GRAPH),
-        (BY_YEAR, partial(_write_periods, BY_YEAR), GRAPH),
-        (BY_MONTH, partial(_write_periods, BY_MONTH), GRAPH),
+        (BY_YEAR, partial(_write_periods, BY_YEAR.users, BY_YEAR.tags), GRAPH),
+        (BY_MONTH, partial(_write_periods, BY_MONTH.users, BY_MONTH.tags), GRAPH),
         (BY_CHANNEL, _write_channels, READS),
     )
 )

@@ -1,13 +1,12 @@
 """`earspan expectations`: our suite for a table, as a file for the user to change."""
 
-from difflib import get_close_matches
 from typing import Annotated
 
 import typer
 
 from earspan.cli.arguments import Folder
 from earspan.cli.terminal import out
-from earspan.errors import EarspanError
+from earspan.errors import EarspanError, did_you_mean
 from earspan.project import Project
 
 
@@ -18,8 +17,7 @@ def expectations(folder: Folder, table: Annotated[str, typer.Argument(metavar="T
 
     project = Project.open(folder)
     if table not in TABLES:
-        near = get_close_matches(table, TABLES, 1)
-        remedy = f"Did you mean {near[0]}?" if near else "The manual lists the tables."
+        remedy = did_you_mean(table, TABLES, "The manual lists the tables.")
         raise EarspanError(f"No table that takes a suite is named {table}. {remedy}")
     file = project.suite_file(table)
     shown = folder / file.relative_to(project.root)

@@ -1,12 +1,11 @@
 """What the SQL prompt knows of the warehouse: names to complete, and comments to show."""
 
-import difflib
 import re
 
 from rich.table import Table
 
 from earspan.cli.terminal import out, printable
-from earspan.errors import EarspanError
+from earspan.errors import EarspanError, did_you_mean
 from earspan.sql import files
 from earspan.sql.glossary import MAIN_TABLES
 from earspan.store.database import Connection, identifier, records
@@ -60,8 +59,7 @@ class Catalog:
     def describe(self, name: str) -> None:
         by_lower = {known.lower(): row for known, row in self._objects.items()}
         if not (row := by_lower.get(name.strip('"').lower())):
-            near = difflib.get_close_matches(name, self._objects, n=1)
-            hint = f"Did you mean {near[0]}?" if near else "Type .tables for a list."
+            hint = did_you_mean(name, self._objects, "Type .tables for a list.")
             raise EarspanError(f"There is no table or macro named {name}. {hint}")
         is_macro = row["kind"] == "macro"
         parameters = f"({', '.join(part[0] for part in row['parts'])})" if is_macro else ""

@@ -94,7 +94,7 @@ class Shard:
 
     def _looked_up(self, name: str, places: Integers) -> Integers:
         # Not .npy, whose header is parsed by `ast`: in Python 3.11 that can fail on two threads.
-        return np.fromfile(self.folder / name, np.int64).take(places)
+        return np.asarray(np.memmap(self.folder / name, np.int64, "r")).take(places)
 
 
 def where(rows: Rows, kept: np.ndarray) -> Rows:

@@ -1,23 +1,8 @@
-WITH counted AS (
-    SELECT *, coalesce(round(plays * COLUMNS([getvariable('coverage')])), 0) AS scorable
-    FROM user_diversity
-),
-
--- Nobody, if the measure reaches too little of all listening or of the median user's.
-covered AS (
-    FROM counted
-    WHERE (
-        SELECT least(
-            sum(scorable) / sum(plays),
-            median(scorable / plays) FILTER (plays >= getvariable('comparisons_min_streams')))
-        FROM counted) >= getvariable('least_coverage')
-),
-
-scores AS (
+WITH scores AS (
     SELECT measure, score
     FROM (
         SELECT richness::DOUBLE AS richness, shannon, herfindahl, berger_parker, gs_score
-        FROM covered
+        FROM covered_users
         WHERE scorable >= getvariable('comparisons_min_streams'))
     UNPIVOT (score FOR measure IN (COLUMNS(*)))
     WHERE list_contains(getvariable('measures'), measure)

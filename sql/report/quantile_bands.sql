@@ -1,21 +1,6 @@
-WITH counted AS (
-    SELECT *, coalesce(round(plays * COLUMNS([getvariable('coverage')])), 0) AS scorable
-    FROM user_diversity
-),
-
--- Nobody, if the measure reaches too little of all listening or of the median user's.
-covered AS (
-    FROM counted
-    WHERE (
-        SELECT least(
-            sum(scorable) / sum(plays),
-            median(scorable / plays) FILTER (plays >= getvariable('comparisons_min_streams')))
-        FROM counted) >= getvariable('least_coverage')
-),
-
-scores AS (
+WITH scores AS (
     SELECT COLUMNS([getvariable('across')]) AS across, COLUMNS([getvariable('measure')]) AS score
-    FROM covered
+    FROM covered_users
 ),
 
 -- Up to twenty groups of about equal size. Equal values stay together.

@@ -2,10 +2,12 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 from earspan.measures import ppmi, training, word2vec
 from earspan.measures.corpus import Corpus
 from earspan.measures.space import Space
+from earspan.measures.svd import leading_singular_vectors
 from tests.support import shared
 
 each_method = pytest.mark.parametrize("method", ["word2vec", "svd"])
@@ -105,3 +107,15 @@ def test_association_by_hand():
     chance = np.array([3, 4, 2, 1]) ** 0.75
     lift = pairs / pairs.sum(axis=1, keepdims=True) / (chance / chance.sum())
     assert ppmi.association(corpus, 4, 2).toarray() == pytest.approx(np.log(lift.clip(1)), abs=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(300, 200), (7, 7)])
+def test_the_leading_singular_vectors_are_those_of_a_full_svd(shape):
+    rng = np.random.default_rng(0)
+    strong = rng.normal(size=(shape[0], 5)) * [16, 8, 4, 2, 1] @ rng.normal(size=(5, shape[1]))
+    dense = (strong + rng.normal(0, 0.1, shape)).astype(np.float32)
+    dense[1] = 0
+    left, values, _ = np.linalg.svd(dense)
+    found, sizes = leading_singular_vectors(csr_array(dense), 4, seed=0)
+    assert sizes == pytest.approx(values[:4], rel=1e-4)
+    assert abs(found.T @ left[:, :4]) == pytest.approx(np.eye(4), abs=1e-3)

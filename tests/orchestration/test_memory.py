@@ -1,10 +1,17 @@
 """Whatever reads all the events stays within `memory_limit`, also before the run itself."""
 
+import weakref
+
+import numpy as np
+import pyarrow as pa
 import pytest
 
 from earspan.sources import inspection, staged_views
 from earspan.sql import files
-from earspan.store.database import literal, new_session, one_row
+from earspan.sql.glossary import count
+from earspan.sql.schema import Table
+from earspan.store import writing
+from earspan.store.database import literal, new_session, one_row, transaction
 from earspan.store.memory import Budget
 from tests.support import opened, project_from, quiet
 
@@ -13,7 +20,7 @@ LIMITS = "SELECT current_setting('memory_limit'), current_setting('threads')"
 
 def test_a_run_and_an_inspection_give_duckdb_its_share(tmp_path, monkeypatch):
     events = "user_id,item_id,played_at\nu,a,2024-01-05\n"
-    with opened(project_from(tmp_path, "memory_limit=500MiB", events=events)) as context:
+    with opened(project_from(tmp_path, "memory_limit=2038.8608MB", events=events)) as context:
         limits = [one_row(context.db, LIMITS)]
 
     def expose(db, *arguments):
@@ -22,11 +29,11 @@ def test_a_run_and_an_inspection_give_duckdb_its_share(tmp_path, monkeypatch):
 
     monkeypatch.setattr(inspection, "expose", expose)
     inspection.inspect([str(tmp_path / "input")], context.settings, quiet)
-    assert limits == [("150.0 MiB", 1)] * 2
+    assert limits == [("200.0 MiB", 1)] * 2
 
 
 @pytest.mark.parametrize(
-    ("limit", "threads"), [("1GB", (2, 1)), ("4GB", (9, 3)), ("1TB", (64, 64))]
+    ("limit", "threads"), [("1GB", (1, 1)), ("4GB", (5, 4)), ("1TB", (64, 64))]
 )
 def test_a_machine_with_many_cores_uses_only_those_that_the_memory_allows(
     monkeypatch, limit, threads
@@ -48,3 +55,13 @@ def test_files_of_the_same_hours_are_compared_in_less_memory_than_their_plays_ta
         db.execute("SET memory_limit = '120MB'; SET threads = 2")
         db.execute(f"SET temp_directory = {literal(str(tmp_path / 'spill'))}")
         assert db.sql(files.query("staging/overlaps")).fetchall() == [("input/part-1", 999_999)]
+
+
+def test_rows_that_were_added_are_not_held_until_the_asset_ends():
+    table, rows = Table("numbers", "number", "", (count("n", ""),)), np.arange(1000)
+    with new_session() as db, transaction(db):
+        writing.create(db, table)
+        writing.append(db, table, pa.table({"n": rows}))
+        held, rows = weakref.ref(rows), None
+        assert held() is None
+        assert one_row(db, "SELECT sum(n) FROM numbers") == (499_500,)

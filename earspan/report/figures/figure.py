@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from scipy.stats import spearmanr
@@ -47,7 +48,14 @@ class Figure:
 
     @property
     def reads(self) -> tuple[str, ...]:
-        return files.tables_read_by(self._file)
+        read = {name for file in (self._file, *self._parts) for name in files.tables_read_by(file)}
+        return tuple(sorted(read - {Path(part).name for part in self._parts}))
+
+    @property
+    def _parts(self) -> list[str]:
+        """What several queries share is in sql/report/parts/, and is read by its file's name."""
+        read = files.tables_read_by(self._file)
+        return [part for part in files.queries_in("report/parts") if Path(part).name in read]
 
     @property
     def _file(self) -> str:
@@ -75,7 +83,8 @@ class Figure:
 
     def standalone_query(self, db: Connection) -> str:
         """With values in place of variables, so that it runs in any DuckDB client."""
-        query = files.query(self._file).strip()
+        parts = {Path(part).name: files.query(part) for part in self._parts}
+        query = files.query(self._file, **parts).strip()
         return re.sub(r"getvariable\('(\w+)'\)", lambda name: self._value(db, name[1]), query)
 
     def _value(self, db: Connection, variable: str) -> str:

@@ -52,10 +52,8 @@ def text_at(record: dict[str, Any], key: str) -> str | None:
 
 def _literal(line: str) -> object:
     try:
-        with (
-            _PARSING,
-            warnings.catch_warnings(action="ignore"),
-        ):  # about escapes that Python 2 allowed
+        # The warnings are about escapes that Python 2 allowed.
+        with _PARSING, warnings.catch_warnings(action="ignore"):
             return ast.literal_eval(line.strip())
     except (SyntaxError, ValueError, TypeError, OverflowError, MemoryError, RecursionError):
         return None
