@@ -15,7 +15,7 @@ from earspan.quality.suites import Expectation, Suite, columns_of
 from earspan.settings import Settings
 from earspan.sql.schema import Table
 from earspan.store.database import Connection, identifier, scalar
-from earspan.store.memory import Budget
+from earspan.store.memory import in_bytes
 
 SAMPLE_ROWS, BATCH_ROWS = 20_000, 250_000
 UNIQUE = ("expect_column_values_to_be_unique", "expect_compound_columns_to_be_unique")
@@ -34,6 +34,7 @@ SHORTENED = {
 }
 # Of a cell in a data frame, with the library's copies.
 BYTES_PER_NUMBER, BYTES_PER_TEXT = 32, 200
+LARGEST_SHARE_OF_MEMORY = 0.3
 
 
 @dataclass
@@ -149,7 +150,7 @@ def _queries(
         count = scalar(db, f"SELECT count(*) FROM ({queries[0]})")
     kinds = (column.type for column in table.columns if column.name in names)
     needed = count * sum(BYTES_PER_TEXT if k == "VARCHAR" else BYTES_PER_NUMBER for k in kinds)
-    if needed > Budget.of(settings.memory_limit).database_bytes:
+    if needed > LARGEST_SHARE_OF_MEMORY * in_bytes(settings.memory_limit):
         raise EarspanError(
             f"{own.rule} needs {count:,} rows in memory at once. Raise the setting memory_limit, "
             "or take the expectation out."

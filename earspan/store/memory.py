@@ -21,6 +21,11 @@ BYTES_PER_DATABASE_THREAD, BYTES_PER_SHARD_THREAD = 125e6, 500e6
 BYTES_OF_BLOCKS_KEPT = 100_000_000
 
 
+def in_bytes(size: str) -> float:
+    ((number, unit, binary),) = re.findall(r"([\d.]+) ?([mgt])(i?)", size.lower())
+    return float(number) * (1024.0 if binary else 1000.0) ** (2 + "mgt".index(unit))
+
+
 class Budget(NamedTuple):
     database_bytes: int
     database_threads: int
@@ -28,9 +33,7 @@ class Budget(NamedTuple):
 
     @classmethod
     def of(cls, memory_limit: str) -> Self:
-        ((number, unit, binary),) = re.findall(r"([\d.]+) ?([mgt])(i?)", memory_limit.lower())
-        limit = float(number) * (1024 if binary else 1000) ** (2 + "mgt".index(unit))
-        free = limit - BYTES_AT_REST
+        free = in_bytes(memory_limit) - BYTES_AT_REST
         database = max(DATABASE_SHARE * free, FEWEST_DATABASE_BYTES)
         shards = free - database
         affordable = database / BYTES_PER_DATABASE_THREAD, shards / BYTES_PER_SHARD_THREAD
