@@ -14,8 +14,11 @@ from earspan.sources.names import name_key
 from earspan.sql import files
 from earspan.sql.tags.tables import ITEM_TAGS, KIND, TAG_LABELS, TAG_VOCABULARY
 from earspan.store import writing
+from earspan.store.database import arrays
+from earspan.store.memory import Budget
 
 SOURCES = ("source_tags", "tag_labels")
+BYTES_PER_EDGE = 800
 
 Label = TypeVar("Label")
 
@@ -91,8 +94,18 @@ def item_tags(build: Build) -> None:
         wanted += " EXCEPT SELECT item_id FROM item_tags"
     else:
         writing.create(build.db, ITEM_TAGS)
-    edges = files.query("tags/item_tags", wanted_items=wanted, vocabulary="FROM tag_vocabulary")
-    build.append(ITEM_TAGS, f"{edges} ORDER BY item_id, tag_key")
+    # DuckDB cannot group, sort and store many more edges at once without running out of memory.
+    room = Budget.of(build.project.settings.memory_limit).database_bytes
+    piece = f"(sum(count(*)) OVER (ORDER BY item_id) * {BYTES_PER_EDGE}) // {room}"
+    build.temporary(
+        "untagged",
+        f"SELECT item_id, ({piece})::INTEGER AS piece FROM source_tags "
+        f"SEMI JOIN ({wanted}) USING (item_id) GROUP BY item_id",
+    )
+    for number in arrays(build.db, "SELECT DISTINCT piece FROM untagged ORDER BY 1")[0]:
+        items = f"FROM untagged WHERE piece = {number}"
+        edges = files.query("tags/item_tags", wanted_items=items, vocabulary="FROM tag_vocabulary")
+        build.append(ITEM_TAGS, f"{edges} ORDER BY item_id, tag_key")
 
 
 ASSETS = (tag_labels, tag_vocabulary, item_tags)

@@ -3,6 +3,7 @@ SELECT
     experiment,
     treatment,
     control,
+    caveat,
     row_number() OVER (ORDER BY first_day DESC, experiment, later, earlier DESC) AS place
 FROM (
     FROM experiments
