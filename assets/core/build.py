@@ -28,6 +28,7 @@ from earspan.store.cache import Cached
 from earspan.store.database import Connection, arrays
 from earspan.store.events import Events
 from earspan.store.listening import Listening
+from earspan.store.memory import give_back_freed_memory
 from earspan.store.sorting import IN_A_MONTH
 from earspan.store.spans import EVERYTHING, Span
 from earspan.store.status import Status
@@ -85,6 +86,10 @@ class Build:
             self._kept.pop(name, None)
             self._kept[name] = key, compute()
         return cast(Value, self._kept[name][1])
+
+    def make_room(self) -> None:
+        """Before work in Python that takes much memory."""
+        give_back_freed_memory(self.db, self.project)
 
     def forget(self, name: str) -> None:
         del self._kept[name]

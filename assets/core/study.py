@@ -1,11 +1,10 @@
 """What the steps that compare slices and periods of the listening start from."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
-from pathlib import Path
 from typing import TypeVar, get_args
 
 import numpy as np
@@ -17,7 +16,7 @@ from earspan.assets.core.build import Build
 from earspan.measures import slices
 from earspan.measures.arrays import Integers, run_starts
 from earspan.measures.log import THURSDAY, UNDATED, Grain, Log
-from earspan.store.parking import Parked, by_key, park
+from earspan.store.parking import Parked, parked
 from earspan.store.shards import Shard
 from earspan.store.spans import EPOCH
 
@@ -78,17 +77,12 @@ class Study(Logs):
         cuts = segments.Segments(build, by_users=is_whole, by_mix=not is_whole)
         self.grouping = Grouping(is_whole, self.contexts, cuts, complete)
 
-    @contextmanager
     def parked(
         self, work: Callable[[Log], Mapping[Key, object]], activity: str
-    ) -> Iterator[dict[Key, list[Parked]]]:
-        """Each shard's results by key. There are none if no stream can be scored."""
-        with self._listening.workers.folder() as folder:
-            yield by_key(self.map(partial(_park, work, folder), activity) if self.measures else ())
-
-
-def _park(work: Callable[[Log], Mapping[Key, object]], folder: Path, log: Log) -> dict[Key, Parked]:
-    return park(work(log), folder)
+    ) -> AbstractContextManager[dict[Key, list[Parked]]]:
+        """There are no results if no stream can be scored."""
+        on_shard = partial(_on_log, work, self._context_index, self._begins)
+        return parked(self._listening, on_shard, activity) if self.measures else nullcontext({})
 
 
 def _on_log(

@@ -1,7 +1,8 @@
 """Individual against collective diversity, per period and channel."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import partial, reduce
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,14 @@ from earspan.assets.diversity import walks
 from earspan.measures.breadth import Measure
 from earspan.measures.collective import partition
 from earspan.measures.collective_ratios import Matched, matched_slices
+from earspan.measures.comparisons import UNDEFINED, Estimate
 from earspan.measures.log import Windows
 from earspan.measures.slices import CHANNELS, MONTHS_IN, Slice, first_day, month_number
 from earspan.sql import files
 from earspan.sql.diversity.collective import COLLECTIVE_DIVERSITY
 from earspan.store.database import records
 from earspan.store.listening import Listening
+from earspan.store.parking import Parked, parked
 from earspan.store.shards import Shard
 from earspan.store.spans import EVERYTHING, Span
 
@@ -61,17 +64,17 @@ def _slices(build: Build) -> Iterator[tuple[Slice, Listening]]:
 
 def _ratios(build: Build, span: Span) -> pd.DataFrame:
     """Of the slices that have a reference, at order 2."""
-    listening, matched = build.listening(span), dict[Slice, Matched]()
     # An undated log with one channel has no two slices.
-    if build.events.dated_days or (build.events.contexts["channel"] != "unknown").any():
-        fewest = build.settings.comparisons.min_streams
-        work = partial(_match, build.measures[1], listening.windows, fewest)
-        for more in listening.map(work, "matching listeners"):
-            matched |= {p: matched[p] + own if p in matched else own for p, own in more.items()}
+    if not (build.events.dated_days or (build.events.contexts["channel"] != "unknown").any()):
+        return pd.DataFrame()
+    listening, fewest = build.listening(span), build.settings.comparisons.min_streams
+    work = partial(_match, build.measures[1], listening.windows, fewest)
+    with parked(listening, work, "matching listeners") as slices:
+        found = [*build.workers.map((_compared, shards) for shards in slices.values())]
     return pd.DataFrame(
-        part.labels() | {"hill_order": 2.0} | ratio | own.gamma_ratio().named("gamma_ratio")
-        for part, own in matched.items()
-        if (ratio := _individual_ratio(build, part, own))
+        part.labels() | {"hill_order": 2.0} | ratio | gamma.named("gamma_ratio")
+        for part, (users, individual, gamma) in zip(slices, found, strict=True)
+        if (ratio := _individual_ratio(build, part, users, individual))
     )
 
 
@@ -79,7 +82,16 @@ def _match(tags: Measure, windows: Windows, fewest: int, shard: Shard) -> dict[S
     return matched_slices(shard.log(), windows, tags, fewest)
 
 
-def _individual_ratio(build: Build, part: Slice, matched: Matched) -> dict[str, Any] | None:
+def _compared(shards: list[Parked]) -> tuple[int, Estimate, Estimate]:
+    """The users, and the individual and the collective ratio."""
+    matched: Matched = reduce(add, (own.value() for own in shards))
+    users = len(matched.users)
+    return users, matched.individual_ratio() if users else UNDEFINED, matched.gamma_ratio()
+
+
+def _individual_ratio(
+    build: Build, part: Slice, users: int, ratio: Estimate
+) -> dict[str, Any] | None:
     if part.channel == "programmed":
         query = files.query("channels/channel_ratio")
         return next(iter(records(build.db, query, part.labels()["first_day"])), None)
@@ -87,10 +99,9 @@ def _individual_ratio(build: Build, part: Slice, matched: Matched) -> dict[str, 
     months = (Span.of("month", first_day(part.start - back)) for back in (0, 1))
     if part.grain == "month" and not all(map(build.events.is_complete, months)):
         return None
-    ratio = matched.individual_ratio()
-    if len(matched.users) < build.settings.comparisons.min_users or np.isnan(ratio.value):
+    if users < build.settings.comparisons.min_users or np.isnan(ratio.value):
         return None
-    return {"matched_users": len(matched.users), **ratio.named("individual_ratio")}
+    return {"matched_users": users, **ratio.named("individual_ratio")}
 
 
 def _tag_side(build: Build) -> pd.DataFrame:

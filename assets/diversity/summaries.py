@@ -46,23 +46,30 @@ def cleaning_funnel(build: Build) -> None:
         build.append(table, files.query(f"diversity/{table.name}"))
     for name in degrees:
         build.db.unregister(name)
-    users = _users(build, "volume", "own_overlap", *figures.CURVES, joined=["user_null_models"])
-    users = users.dropna(subset="volume")
-    build.append(figures.VOLUME_CURVES, pd.DataFrame(volume_curves(users, figures.CURVES)))
-    build.append(figures.SATURATION, _saturation(users, build.settings.seed))
+    _write_curves(build)
     users = _users(build, *OF_USERS, joined=["user_adjusted_diversity"])
     tags = build.db.sql(f"SELECT {', '.join(OF_TAGS)} FROM tag_diversity ORDER BY tag_key").df()
     pairs = [agreement(users).assign(side="user"), agreement(tags).assign(side="tag")]
     build.append(figures.MEASURE_AGREEMENT, pd.concat(pairs))
 
 
-def _users(build: Build, *columns: str, joined: Sequence[str] = ()) -> pd.DataFrame:
+def _write_curves(build: Build) -> None:
+    users = _users(build, "volume", "own_overlap", *figures.CURVES, joined=["user_null_models"])
+    users = users.dropna(subset="volume")
+    build.append(figures.VOLUME_CURVES, pd.DataFrame(volume_curves(users, figures.CURVES)))
+    build.append(figures.SATURATION, _saturation(users, build.settings.seed))
+
+
+def _users(build: Build, *names: str, joined: Sequence[str] = ()) -> pd.DataFrame:
     """By user index."""
-    chosen = ", ".join(f"{name}::DOUBLE AS {name}" for name in dict.fromkeys(columns))
+    chosen = ", ".join(f"{name}::DOUBLE AS {name}" for name in names)
     joins = "".join(f" LEFT JOIN {name} USING (user_id)" for name in ("user_diversity", *joined))
     everyone = "SELECT user_id, user_index FROM earspan_store.users"
-    users: pd.DataFrame = build.db.sql(f"SELECT user_index, {chosen} FROM ({everyone}){joins}").df()
-    return users.set_index("user_index").sort_index()
+    found = build.db.execute(f"SELECT user_index, {chosen} FROM ({everyone}){joins}").fetchnumpy()
+    order = np.argsort(found.pop("user_index"))
+    columns = {name: np.ma.filled(found.pop(name), np.nan)[order] for name in names}
+    build.make_room()
+    return pd.DataFrame(columns, copy=False)
 
 
 def _degrees(build: Build) -> dict[str, pd.DataFrame]:

@@ -48,7 +48,9 @@ class Choice:
 def chosen_corpus(build: Build, listening: Listening) -> Choice | None:
     """None if every corpus is too small."""
     found = _first_good(_from_playlists(build, listening))
-    return found or _first_good(_from_listening(build, listening))
+    found = found or _first_good(_from_listening(build, listening))
+    build.make_room()
+    return found
 
 
 def _first_good(choices: Iterator[Choice]) -> Choice | None:

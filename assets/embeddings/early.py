@@ -52,6 +52,7 @@ def _must_train(build: Build) -> bool:
 
 def _trained(build: Build, listening: Listening) -> pd.DataFrame:
     verdict, rows = vectors.train(build, listening)
+    build.make_room()
     return pd.DataFrame({"reason": [verdict.reason]}) if verdict.reason else rows
 
 

@@ -27,6 +27,7 @@ def agreement(scores: pd.DataFrame) -> pd.DataFrame:
             ranks = {name: Ranks(values[name][both]) for name in {*chain(*pairs)}}
             estimates = on_threads(partial(spearman, ranks[a], ranks[b]) for a, b in pairs)
             found |= {p: (int(both.sum()), *own) for p, own in zip(pairs, estimates, strict=True)}
+            ranks.clear()  # before the next are made
     rows = [(*pair, *found[pair]) for pair in combinations(values, 2) if pair in found]
     names = ["measure", "other_measure", "members", "spearman", "spearman_low", "spearman_high"]
     return pd.DataFrame(rows, columns=names)

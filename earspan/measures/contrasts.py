@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,8 @@ from earspan.measures.slice_months import Runs, SliceMonths
 SIDES = ("baseline", "compared")
 # The numbers of a slice's contexts.
 Contexts = frozenset[int]
+# In the order of the contrasts, no more are needed again.
+SLICES_KEPT = 3
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,9 @@ class Comparison:
     def __init__(self, log: Log, measure: Measure, min_streams: int) -> None:
         self._months, self._min_streams = Periods(log, "month", with_undated=True), min_streams
         # Caches of methods would form a cycle, and keep each shard in memory long after its turn.
-        self._slice = cache(partial(SliceMonths, Runs(self._months, measure)))
+        self._slice = lru_cache(SLICES_KEPT)(partial(SliceMonths, Runs(self._months, measure)))
         dated = 1.0 * (self._months.period != UNDATED)
-        self._by_month = cache(partial(_by_month, measure.vectors, dated))
+        self._by_month = lru_cache(1)(partial(_by_month, measure.vectors, dated))
 
     def users(self, contrast: Contrast) -> pd.DataFrame:
         """A row for each user and period with enough streams in both slices.
