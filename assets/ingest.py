@@ -1,5 +1,6 @@
 """Staged rows become the ledger, the stored events and the other cleaned inputs."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -64,6 +65,8 @@ def _want(db: Connection, days: Sequence[Span] | None) -> None:
 
 @contextmanager
 def _session(project: Project, staging: Staging, days: Sequence[Span]) -> Iterator[Connection]:
+    if not all(os.access(staging.folder / own.cache, os.R_OK) for own in staging.parts(EVENTS)):
+        raise FileNotFoundError
     with Workers.of(project).folder() as spill, new_session(project.settings.timezone) as db:
         limit_memory(db, project)
         db.execute(f"SET threads = 1; SET temp_directory = {literal(str(spill))}")

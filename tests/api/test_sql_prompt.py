@@ -1,5 +1,6 @@
 import os
 import pty
+import re
 import select
 import signal
 import subprocess
@@ -62,6 +63,12 @@ def test_listing_and_describing(catalog, capfd):
     assert "nearest_items(to_item, how_many) One row per item" in shown
     with pytest.raises(EarspanError, match="Did you mean interactions"):
         catalog.describe("interaction")
+
+
+def test_the_main_tables_are_listed_first(catalog, capfd):
+    catalog.show_list()
+    names = re.findall(r"(?m)^ ?(\w+)", capfd.readouterr().out)
+    assert names[:4] == ["answers", "analyses", "interactions", "user_diversity"]
 
 
 @contextmanager

@@ -13,8 +13,11 @@ from pathlib import Path
 import pytest
 
 from earspan import EarspanError
-from earspan.store import cluster, listening, workers
-from tests.support import CHECKOUT, build, change_setting, contents, project_from
+from earspan.project import Project
+from earspan.settings import Settings
+from earspan.sources.staging import Staging
+from earspan.store import cluster, listening, numbering, workers
+from tests.support import CHECKOUT, build, change_setting, contents, project_from, rows, write_files
 
 LOOPBACK = ("--host", "127.0.0.1")  # without it, Dask looks for a route to an outside address
 NO_DASHBOARD = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -82,10 +85,38 @@ def test_tables_equal_the_local_runs_also_when_a_worker_is_killed(service, dask,
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("seen", [True, False])
+def test_workers_number_the_events_if_they_see_the_staged_files(dask, tmp_path, monkeypatch, seen):
+    dask.worker()
+    header, late = "user_id,item_id,played_at\n", "zoe,c,2024-02-01T04:00Z\n"
+    overlap = "".join(f"bo,a,2024-01-31T2{hour}:10Z\n" for hour in range(4))
+    events = f"{header}bot,a,2024-03-01T10:00Z\nbo,b,\nbo,b,2024-03-01T04:59Z\n{overlap}"
+    settings = "timezone=America/New_York", 'exclude.users=["bot"]', f"cluster={dask.address}"
+    folder = project_from(tmp_path / "project", *settings, events=events)
+    if seen:
+        monkeypatch.setattr(numbering, "here", None)
+    else:
+        elsewhere = Staging(Project(tmp_path, Settings()), print)
+        elsewhere._all = Staging(Project.open(folder), print).parts(["events"])
+        monkeypatch.setattr(Staging, "portable", lambda _: elsewhere)
+    build(folder, up_to=["interactions"])
+    write_files(folder / "input", events_2=f"{header}{overlap}{late}ann,a,2024-02-10T10:00Z\n")
+    build(folder, up_to=["interactions"])
+    stored = "SELECT user_id, item_id, played_on::TEXT FROM interactions ORDER BY ALL"
+    assert rows(folder, stored) == [
+        ("ann", "a", "2024-02-10"),
+        *[("bo", "a", "2024-01-31")] * 4,
+        ("bo", "b", "2024-02-29"),
+        ("bo", "b", None),
+        ("zoe", "c", "2024-01-31"),
+    ]
+
+
+@pytest.mark.slow
 def test_a_cluster_that_cannot_do_the_work_says_why(dask, tmp_path, monkeypatch):
     def names():
         tasks = [(os.path.basename, f"shards/shard{number}") for number in range(20)]
-        return cluster.map_tasks(dask.address, tasks, tmp_path)
+        return workers.Workers(1, dask.address, tmp_path).map(tasks)
 
     with monkeypatch.context() as patch:
         patch.setattr(cluster, "SECONDS_WITHOUT_WORKERS", 0.2)
