@@ -78,7 +78,7 @@ def _set_down(found: Measured, file: Path) -> Callable[[], Measured]:
     file.unlink(missing_ok=True)
     with file.open("wb") as stream:
         for column in (*(found.users[name] for name in names), *found.user_profiles.T):
-            np.asarray(column, np.float64).tofile(stream)
+            stream.write(np.ascontiguousarray(column, np.float64).data)
 
     def taken_up() -> Measured:
         rows = np.asarray(np.memmap(file, np.float64, "c")).reshape(-1, len(index)).T

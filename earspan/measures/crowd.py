@@ -38,7 +38,9 @@ class Crowd:
         starts = starts[np.append(0, np.bincount(cell, minlength=cells).cumsum())]
         found = {}
         for first, one in zip(range(0, cells, GROUPS), months.tolist(), strict=True):
-            piece = Links(starts[first : first + GROUPS + 1], items, values)
+            ends = starts[first : first + GROUPS + 1]
+            # Only its own rows, since each month may be pickled alone.
+            piece = Links(ends - ends[0], items[ends[0] : ends[-1]], values[ends[0] : ends[-1]])
             found[one] = GroupSums([piece], shares.shape[1]), totals[first : first + GROUPS]
         return cls(found)
 

@@ -38,7 +38,7 @@ class GroupSums:
             for group in range(len(pieces[0].starts) - 1)
             for own in pieces
         ]
-        starts = np.sum([own.starts - own.starts[0] for own in pieces], axis=0)
+        starts = np.sum([own.starts for own in pieces], axis=0)
         columns = np.concatenate([own.items[run] for own, run in runs])
         values = np.concatenate([own.plays[run] for own, run in runs])
         return summed_runs(starts, columns, values, self.width)

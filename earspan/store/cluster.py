@@ -26,7 +26,8 @@ def map_tasks(
     with _connected(address) as client:
         # The functions hold the catalogue. From a file, a worker loads it once, even a late one.
         stored = folder / "work.pickle"
-        stored.write_bytes(pickle.dumps([work for work, _ in tasks], protocol=5))
+        with stored.open("wb") as file:
+            pickle.dump([work for work, _ in tasks], file, protocol=5)
         started = (
             client.submit(_on_worker, code_fingerprint(), stored, number, argument, pure=False)
             for number, (_, argument) in enumerate(tasks)
@@ -109,5 +110,6 @@ def _on_worker(code: str, stored: Path, number: int, argument: object) -> bytes:
 
 @lru_cache(maxsize=1)
 def _loaded(stored: Path) -> list[Callable[[object], object]]:
-    work: list[Callable[[object], object]] = pickle.loads(stored.read_bytes())
+    with stored.open("rb") as file:
+        work: list[Callable[[object], object]] = pickle.load(file)
     return work

@@ -146,9 +146,9 @@ class Events:
         """By stored number. It also writes what shards look up."""
         seeds = "SELECT (seeded(user_id) >> 32)::BIGINT FROM earspan_store.users"
         (by_user,) = arrays(self.db, f"{seeds} ORDER BY user_index")
-        np.asarray(by_user, np.int64).tofile(self.folder / "user_seed")
+        (self.folder / "user_seed").write_bytes(np.asarray(by_user, np.int64).tobytes())
         channels = pd.Index(CHANNELS).get_indexer(pd.Index(self.contexts["channel"]))
-        np.asarray(channels, np.int64).tofile(self.folder / "channel")
+        (self.folder / "channel").write_bytes(np.asarray(channels, np.int64).tobytes())
         indexes = {}
         for name in ("user", "item", "context"):
             query = f"SELECT {name}_number, {name}_index FROM earspan_store.{name}s"

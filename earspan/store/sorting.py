@@ -48,7 +48,7 @@ def filed(batches: Iterable[pa.RecordBatch], users: int, folder: Path) -> Iterat
 
 
 def in_order(batches: Sequence[Filed], workers: Workers) -> Iterator[pa.Table]:
-    """All their rows."""
+    """All their rows, without the columns that serve only to sort them."""
     if not batches:
         return
     cells, place = np.unique(np.concatenate([own.cells for own in batches]), return_inverse=True)
@@ -64,7 +64,8 @@ def _sorted(files: list[Path], rows: Sequence[tuple[int, int]]) -> pa.Table:
     parts = (_read(file)[a:b] for file, (a, b) in zip(files, rows, strict=True) if a < b)
     events = pa.concat_tables(parts, promote_options="default").combine_chunks()
     known = (events[n] for n in ("month", *IN_A_MONTH) if events[n].null_count < len(events))
-    return events.take(sorting_order(*map(_integers, known)))
+    order = sorting_order(*map(_integers, known))
+    return events.drop_columns(["month", "user_index", "item_index", "context_index"]).take(order)
 
 
 def _integers(column: pa.Array | pa.ChunkedArray) -> Integers:

@@ -7,10 +7,19 @@ WITH alike AS (
     QUALIFY count(*) OVER (PARTITION BY sum(row_count)) > 1
 ),
 
+-- Times tell most files apart, and are quicker to read than ids.
+suspects AS (
+    SELECT file
+    FROM staged_events
+    SEMI JOIN alike USING (file)
+    GROUP BY file
+    QUALIFY count(*) OVER (PARTITION BY bit_xor(epoch_us(played_at))) > 1
+),
+
 contents AS (
     SELECT file, sum(hash(hash(user_id, item_id, played_at, plays))) AS content
     FROM staged_events
-    SEMI JOIN alike USING (file)
+    SEMI JOIN suspects USING (file)
     GROUP BY file
 ),
 

@@ -128,9 +128,10 @@ def test_a_cluster_that_cannot_do_the_work_says_why(dask, tmp_path, monkeypatch)
         with pytest.raises(EarspanError, match="another version"):
             next(names())
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", lambda *_: None)  # as if on a disk of its own
-        with pytest.raises(EarspanError, match="cannot see"):
-            next(names())
+        patch.chdir(tmp_path)  # to the worker, the same path is another folder
+        (unseen := Path("derived/run")).mkdir(parents=True)
+        with pytest.raises(EarspanError, match="cannot see derived"):
+            next(cluster.map_tasks(dask.address, [(str, 1)], unseen))
     results = names()
     assert next(results) == "shard0"
     dask.scheduler.kill()

@@ -27,9 +27,12 @@ def test_events_come_out_in_order_however_they_are_batched(tmp_path, monkeypatch
         # The first batches have no times at all, and the others have some.
         if place < 200 or not place % 7:
             row |= dict.fromkeys(("month", "played_at", "ms_played"))
+        row["place"] = place
     batches = pa.Table.from_pylist(rows).to_batches(100)
     filed = [*sorting.filed(batches, users, tmp_path)]
     stretches = [*sorting.in_order(filed, Workers(2, "", tmp_path))]
     assert len(stretches) > 5
     expected = sorted(rows, key=lambda row: [-1 if own is None else own for own in row.values()])
-    assert [row for own in stretches for row in own.to_pylist()] == expected
+    assert [n for own in stretches for n in own["place"].to_pylist()] == [
+        row["place"] for row in expected
+    ]
