@@ -1,5 +1,15 @@
-WITH covered AS (
-    SELECT * EXCLUDE (grain) FROM covered_levels WHERE grain = 'month'
+-- Artists count only where they are known for enough of the month's plays, and of all plays.
+WITH counted AS (
+    SELECT *, max(plays) OVER (PARTITION BY month) AS all_plays FROM user_month_level_diversity
+),
+
+covered AS (
+    FROM counted
+    WHERE herfindahl_at_size IS NOT NULL
+        AND plays >= getvariable('least_coverage') * all_plays
+        AND (level = 'item' OR (
+            SELECT sum(plays) FILTER (level = 'artist') / sum(plays) FILTER (level = 'item')
+            FROM counted) >= getvariable('least_coverage'))
 )
 
 SELECT
