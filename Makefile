@@ -16,6 +16,8 @@ demo: setup
 # Three workers on two cores, since some tests spend much of their time waiting. Idle BLAS threads
 # would spin on those cores.
 test test-slow: export OPENBLAS_NUM_THREADS = 1
+# Or, where this is set, each command that a test starts would compile every module again.
+test test-slow: export PYTHONDONTWRITEBYTECODE =
 test: setup
 	$(BIN)/pytest -m "not slow" --numprocesses 3 --dist loadfile --no-loadscope-reorder
 

@@ -12,6 +12,7 @@ from earspan.project import Project
 from earspan.report.figures.catalogue import KEY_FIGURES
 from earspan.report.figures.figure import Figure
 from earspan.report.images import png
+from earspan.report.page import expect_figures
 from earspan.sql.answers.report import REPORT
 from earspan.sql.schema import Table
 from earspan.store.database import one_row
@@ -71,5 +72,7 @@ def _image(build: Build, figure: Figure, project: Project) -> bytes:
         folder.mkdir(exist_ok=True)
         for outdated in folder.glob(f"{figure.name}.*"):
             outdated.unlink()
-        project.keep(kept, png(drawn.spec) if drawn and drawn.spec else b"")
+        if spec := drawn and drawn.spec:
+            expect_figures(project)
+        project.keep(kept, png(spec) if spec else b"")
     return kept.read_bytes()

@@ -12,10 +12,12 @@ from earspan.store.database import Connection, one_row, scalar
 def check(db: Connection, table: Table, rows: Mapping[str, str]) -> list[Result]:
     """`rows` has a query for `events`, and for any table of which only some rows count."""
     rules = rules_of(table)
-    row_rules = [rule for rule in rules if isinstance(rule, EveryRow)]
-    counts = ", ".join(f"count(*) FILTER (NOT ({rule.condition}))" for rule in row_rules)
-    row_count, *found = one_row(db, given(f"SELECT count(*), {counts} FROM {table.name}", **rows))
-    one_scan = dict(zip(row_rules, found, strict=True))
+    has_rows = scalar(db, given(f"SELECT EXISTS (FROM {table.name})", **rows))
+    one_scan = dict.fromkeys((rule for rule in rules if isinstance(rule, EveryRow)), 0)
+    if has_rows and one_scan:
+        counts = ", ".join(f"count(*) FILTER (NOT ({rule.condition}))" for rule in one_scan)
+        found = one_row(db, given(f"SELECT {counts} FROM {table.name}", **rows))
+        one_scan = dict(zip(one_scan, found, strict=True))
 
     def judge(rule: Rule) -> tuple[bool, int | None, str]:
         match rule:
@@ -23,7 +25,7 @@ def check(db: Connection, table: Table, rows: Mapping[str, str]) -> list[Result]
                 return _within(rule, *one_row(db, given(rule.query, **rows)))
             case EveryRow():
                 count = one_scan[rule]
-            case NoRows() if not row_count and rule not in table.rules:  # a key or a reference
+            case NoRows() if not has_rows and rule not in table.rules:  # a key or a reference
                 count = 0
             case NoRows():
                 count = scalar(db, f"SELECT count(*) FROM ({given(rule.offenders, **rows)})")

@@ -1,6 +1,7 @@
 """Timing a command in a process of its own, and reading a run's profile from Dagster's log."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -45,7 +46,11 @@ def timed(checkout: Path, module: str, *arguments: object) -> Timing:
     """`python -m` imports from the folder that it starts in, before anything installed."""
     command = [sys.executable, "-c", _MEASURE, sys.executable, "-m", module, *map(str, arguments)]
     started = time.time()
-    ended = subprocess.run(command, cwd=checkout, capture_output=True, text=True, check=False)
+    # An installed program has its modules compiled.
+    variables = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    ended = subprocess.run(
+        command, cwd=checkout, env=variables, capture_output=True, text=True, check=False
+    )
     seconds = time.time() - started
     if ended.returncode:
         raise RuntimeError(

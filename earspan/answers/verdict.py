@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.stats import norm
+import scipy
 
 from earspan.measures.comparisons import UNDEFINED, Z_95, Estimate
 
@@ -76,11 +76,11 @@ class Question:
         if not strengths:
             return "cannot_tell"
         least, most = min(strengths), max(strengths)
-        clear = norm.isf(0.025 / self.subjects)
+        clear = -scipy.special.ndtri(0.025 / self.subjects)
         if least < -clear and most > clear:
             return "mixed"
         # Each measure is one more chance of a false alarm, so one alone must be clearer.
-        alone = norm.isf(0.025 / len(strengths) / self.subjects)
+        alone = -scipy.special.ndtri(0.025 / len(strengths) / self.subjects)
         if least > clear or most > alone:
             return "higher"
         return "lower" if most < -clear or least < -alone else "no_clear_difference"

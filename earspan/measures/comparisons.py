@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special, stats
+import scipy
 
 from earspan.measures.arrays import ROUNDING, Counts, Floats, Integers, compiled
 from earspan.measures.ranks import mid_ranks
 
-Z_95 = float(stats.norm.ppf(0.975))
+Z_95 = float(scipy.special.ndtri(0.975))
 USERS_TO_SHOW_A_VARIANCE = 50
 
 
@@ -28,7 +28,7 @@ def with_error(value: float, variance: float, degrees_of_freedom: float = np.inf
     """Student's interval. Users who all agree show nothing of the error, so they give none."""
     if not variance > 0:
         return Estimate(value, np.nan, np.nan)
-    margin = float(special.stdtrit(degrees_of_freedom, 0.975) * np.sqrt(variance))
+    margin = float(scipy.special.stdtrit(degrees_of_freedom, 0.975) * np.sqrt(variance))
     return Estimate(value, value - margin, value + margin)
 
 
@@ -57,7 +57,7 @@ def fieller(
     means: tuple[float, float], variances: tuple[float, float], covariance: float, freedom: float
 ) -> tuple[float, float]:
     """The ratios r at which first - r * second is just significant. NaN if unbounded."""
-    (first, second), critical = means, special.stdtrit(freedom, 0.975) ** 2
+    (first, second), critical = means, scipy.special.stdtrit(freedom, 0.975) ** 2
     square = second**2 - critical * variances[1]
     cross = first * second - critical * covariance
     constant = first**2 - critical * variances[0]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from earspan.measures import doubts
 from earspan.measures.arrays import Floats, run_starts, snap
@@ -105,5 +105,8 @@ def why_withheld(arms: Sequence[pd.DataFrame], metric: str, means: Means) -> str
 def _clear_difference(first: "pd.Series[Any]", second: "pd.Series[Any]") -> float:
     """Of the means, or 0 if chance could give it."""
     ours, theirs = first.to_numpy(np.float64), second.to_numpy(np.float64)
-    difference, error = ours.mean() - theirs.mean(), np.hypot(stats.sem(ours), stats.sem(theirs))
+    difference, error = (
+        ours.mean() - theirs.mean(),
+        np.hypot(scipy.stats.sem(ours), scipy.stats.sem(theirs)),
+    )
     return float(difference * (abs(difference) > Z_95 * error))

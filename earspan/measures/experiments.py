@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from earspan.measures.arrays import ratio
 from earspan.measures.comparisons import UNDEFINED, Estimate
@@ -36,7 +36,7 @@ def sample_ratio_p(users: Mapping[str, int], intended: Mapping[str, float]) -> f
     counts, weights = np.array([(users.get(arm, 0), intended[arm]) for arm in intended]).T
     if len(counts) < 2 or not counts.any():
         return np.nan
-    return float(stats.chisquare(counts, counts.sum() * weights / weights.sum()).pvalue)
+    return float(scipy.stats.chisquare(counts, counts.sum() * weights / weights.sum()).pvalue)
 
 
 def lost_users(
@@ -53,7 +53,7 @@ def lost_users(
     listeners = {name: int((users["streams"] > 0).sum()) for name, users in arms.items()}
     short, full = sorted(arms, key=lambda name: sizes[name] / intended[name])
     table = np.array([[sizes[name] - listeners[name], listeners[name]] for name in (short, full)])
-    if stats.fisher_exact(table, alternative="less").pvalue >= mismatch_below:
+    if scipy.stats.fisher_exact(table, alternative="less").pvalue >= mismatch_below:
         return sample_ratio_p(sizes, intended) < mismatch_below
     only_listeners = listeners[short] == sizes[short]
     return sample_ratio_p(sizes, intended) < WEAK_MISMATCH_BELOW or (
@@ -66,7 +66,7 @@ def same_time_p(treatment: pd.DataFrame, control: pd.DataFrame) -> float:
     negligible = NEGLIGIBLE_SHIFT * min(treatment["days"].mean(), control["days"].mean())
     ends = [(arm["entered"], arm["entered"] + arm["days"]) for arm in (treatment, control)]
     return min(
-        float(stats.mannwhitneyu(ours, theirs).pvalue)
+        float(scipy.stats.mannwhitneyu(ours, theirs).pvalue)
         if abs(ours.mean() - theirs.mean()) > negligible
         else 1
         for ours, theirs in zip(*ends, strict=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import optimize, special
+import scipy
 
 from earspan.measures.arrays import ROUNDING, Floats, Integers
 from earspan.measures.comparisons import UNDEFINED, Estimate, fieller, with_error
@@ -149,8 +149,8 @@ def thinning_weights(units: Integers, fewest: int, share_to_keep: float) -> Floa
     """
 
     def chances(kept: float) -> Floats:
-        return np.asarray(special.betainc(fewest, units - fewest + 1, kept))
+        return np.asarray(scipy.special.betainc(fewest, units - fewest + 1, kept))
 
     if share_to_keep >= 1:
         return np.ones(len(units))
-    return chances(optimize.brentq(lambda kept: chances(kept).mean() - share_to_keep, 0, 1))
+    return chances(scipy.optimize.brentq(lambda kept: chances(kept).mean() - share_to_keep, 0, 1))

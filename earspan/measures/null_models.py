@@ -6,7 +6,7 @@ probabilities sum to C. Two walks then meet with chance S + (1 - S) C.
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
+import scipy
 
 from earspan.measures.arrays import ROUNDING, Floats, Integers, Matrix, ratio, snap, with_values
 from earspan.measures.walk import TagWalk
@@ -61,4 +61,4 @@ def _fit_tie(observed: Floats, independent: Floats) -> float:
 
     if excess(0) <= ROUNDING:
         return 0
-    return 1 if excess(1) >= 0 else float(brentq(excess, 0, 1))
+    return 1 if excess(1) >= 0 else float(scipy.optimize.brentq(excess, 0, 1))

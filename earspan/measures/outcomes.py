@@ -5,9 +5,8 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
+import scipy
 from scipy.special import ndtr
-from scipy.stats import rankdata
 
 from earspan.measures.arrays import Floats
 from earspan.measures.comparisons import UNDEFINED, Z_95, Estimate, share_of, with_error
@@ -107,7 +106,7 @@ def bounded(corrected: Estimate, uncorrected: Estimate, by_early: Estimate) -> E
     values, errors = np.array([(each.value, _error(each)) for each in estimates]).T
     ends = values + DOUBT_IN_CORRECTION * (values - uncorrected.value)
     width = np.ptp(ends) / errors.max()
-    margins = errors * brentq(lambda z: ndtr(z + width) - ndtr(-z) - 0.95, 1, 2)
+    margins = errors * scipy.optimize.brentq(lambda z: ndtr(z + width) - ndtr(-z) - 0.95, 1, 2)
     interval = (ends - margins).min(), (ends + margins).max()
     return Estimate(corrected.value, *np.clip(interval, -1, 1))
 
@@ -117,7 +116,7 @@ def _error(estimate: Estimate) -> float:
 
 
 def _ranks(breadth: Floats) -> Floats:
-    return rankdata(rounded(breadth)) / len(breadth)
+    return scipy.stats.rankdata(rounded(breadth)) / len(breadth)
 
 
 def breadth_effect(

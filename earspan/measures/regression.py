@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.interpolate import CubicSpline
+import scipy
 from scipy.special import expit
 
 from earspan.measures.arrays import ROUNDING, Floats
@@ -39,7 +39,7 @@ def spline(values: Floats, knots: int) -> Callable[[Floats], Floats]:
     places = np.unique(np.quantile(values, np.linspace(0, 1, knots), method="nearest"))
     if len(places) < 2:
         return lambda at: np.empty((len(at), 0))
-    basis = CubicSpline(places, np.eye(len(places))[:, 1:], bc_type="natural")
+    basis = scipy.interpolate.CubicSpline(places, np.eye(len(places))[:, 1:], bc_type="natural")
     return lambda at: np.asarray(basis(at))
 
 

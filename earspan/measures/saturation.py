@@ -8,7 +8,7 @@ curve by themselves, so a knee must also show in a breadth that does not grow wi
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+import scipy
 
 from earspan.measures.arrays import ROUNDING, Floats, Integers, ratio
 
@@ -46,7 +46,7 @@ def size_fair_bend(volume: Floats, concentration: Floats, seed: int) -> Saturati
     if not concentration.any():
         return Saturation("too little data")
     x = np.log(volume) - np.log(volume).mean()
-    fit = minimize_scalar(
+    fit = scipy.optimize.minimize_scalar(
         lambda power: np.log((concentration * np.exp(power * x)).sum()), bounds=(-3, 3)
     )
     relative = concentration * np.exp(fit.x * x - fit.fun) * len(x)

@@ -4,7 +4,10 @@ import base64
 import hashlib
 import json
 import re
+import subprocess
+import sys
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -20,6 +23,8 @@ from earspan.sql import files
 from earspan.store.database import Connection, records
 
 TEMPLATES = Path(__file__).parent / "templates"
+_BUNDLE = """import sys, vl_convert
+sys.stdout.buffer.write(vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;").encode())"""
 
 
 def publish_page(project: Project, db: Connection) -> None:
@@ -105,18 +110,26 @@ def _template_text(name: str) -> str:
 
 
 def _vega(project: Project) -> str:
-    """Bundling takes two seconds, so the project keeps the result."""
-    kept = project.state / f"vega-{version('vl-convert-python')}.js"
-    if not kept.exists():
-        project.keep(kept, _bundled_vega())
-    return kept.read_text(encoding="utf-8")
+    if not _vega_file(project).exists():
+        project.keep(_vega_file(project), _bundled_vega().result())
+    return _vega_file(project).read_text(encoding="utf-8")
+
+
+def expect_figures(project: Project) -> None:
+    """Bundling Vega takes two seconds, so it starts early, and the project keeps the result."""
+    if not _vega_file(project).exists():
+        _bundled_vega()
+
+
+def _vega_file(project: Project) -> Path:
+    return project.state / f"vega-{version('vl-convert-python')}.js"
 
 
 @cache
-def _bundled_vega() -> bytes:
-    from vl_convert import javascript_bundle
-
-    return javascript_bundle("window.vegaEmbed = vegaEmbed;").encode()
+def _bundled_vega() -> Future[bytes]:
+    """In another process, since the library holds Python's lock. Ctrl-C is for the run alone."""
+    command = [sys.executable, "-P", "-c", _BUNDLE]
+    return ThreadPoolExecutor(1).submit(subprocess.check_output, command, start_new_session=True)
 
 
 def _policy_hash(script: str) -> str:

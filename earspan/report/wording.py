@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from scipy.stats import binom
+import scipy
 
 from earspan.store.database import Connection, one_row
 
@@ -38,7 +38,7 @@ def median_of(db: Connection, column: str, source: str) -> dict[str, Any]:
     """With the distribution-free interval: two order statistics, which take six users."""
     users, median = one_row(db, f"SELECT count({column}), median({column}) FROM {source}")
     low = high = None
-    if rank := int(binom.ppf(0.025, users, 0.5)):
+    if rank := int(scipy.stats.binom.ppf(0.025, users, 0.5)):
         place = (rank - 0.5) / users
         ends = f"SELECT quantile_disc({column}, [{place}, {1 - place}]::DOUBLE[]) FROM {source}"
         ((low, high),) = one_row(db, ends)

@@ -8,7 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from scipy.stats import spearmanr
+import scipy
 
 from earspan.answers.verdict import LEAST_COVERAGE
 from earspan.report.figures.charts import Rows, Spec, column, distinct, whole_spec
@@ -97,7 +97,7 @@ def rank_correlation(rows: Rows, first: str, second: str) -> str:
     """Spearman's, for a reading."""
     if min(len(distinct(rows, name)) for name in (first, second)) < 3:
         return "undefined"
-    return f"{spearmanr(column(rows, first), column(rows, second)).statistic:.2f}"
+    return f"{scipy.stats.spearmanr(column(rows, first), column(rows, second)).statistic:.2f}"
 
 
 def _in_sql(value: object) -> str:

@@ -14,7 +14,8 @@ WIDTHS, WIDEST = (200, 330, 580), 900
 LETTER_WIDTH, LINE_HEIGHT, GAP, MOST_LETTERS = 6.0, 14, 8, 20
 POINT_RADIUS = 4
 # How far above or below its point a label may stand, on a line that leads to it.
-RISES = (0, 14, -14, 28, -28, 42, -42, 56, -56)
+RISES = np.array([0, 14, -14, 28, -28, 42, -42, 56, -56])
+ON_THE_LEFT = np.array([[True], [False]])
 
 
 def labels(
@@ -24,43 +25,34 @@ def labels(
     across = np.array([*map(_place_on(x), rows)])
     up = np.array([*map(_place_on(y), rows)]) * height
     # What is taken: its anchor, the pixels that it reaches to each side, its level and its height.
-    taken: list[tuple[float, ...]] = [
-        (at, -POINT_RADIUS, POINT_RADIUS, on, POINT_RADIUS)
-        for at, on in zip(across, up, strict=True)
-    ]
+    taken = np.stack(np.broadcast_arrays(across, -POINT_RADIUS, POINT_RADIUS, up, POINT_RADIUS))
     placed: dict[int, dict[str, Any]] = {}
     for width, (index, row) in product(WIDTHS, enumerate(rows[:among])):
         if index in placed or len(placed) == most:
             continue
         name = row[text] if len(row[text]) <= MOST_LETTERS else f"{row[text][:MOST_LETTERS]}…"
-        obstacles = np.array(taken).T
-        for side, start, end, rise in _places(LETTER_WIDTH * len(name)):
-            at, level = across[index], up[index] + rise
-            is_inside = at * width + start > 0 and at * width + end < width
-            if (
-                is_inside
-                and LINE_HEIGHT / 2 < level < height
-                and _is_free(obstacles, width, at, start, end, level)
-            ):
-                taken.append((at, start, end, level, LINE_HEIGHT / 2))
-                shift = GAP if side == "left" else -GAP
-                placed[index] = row | {"_name": name, "_width": width, "_dx": shift, "_dy": -rise}
-                break
+        length, at = LETTER_WIDTH * len(name), across[index]
+        start = np.where(ON_THE_LEFT, -GAP - length, GAP)
+        end, level = start + length, up[index] + RISES
+        fits = (at * width + start > 0) & (at * width + end < width)
+        fits = fits & (level > LINE_HEIGHT / 2) & (level < height)
+        if len(free := np.argwhere((fits & _is_free(taken, width, at, start, end, level)).T)):
+            rise, side = free[0]
+            new = at, start[side, 0], end[side, 0], level[rise], LINE_HEIGHT / 2
+            taken = np.column_stack([taken, new])
+            shift = -GAP if ON_THE_LEFT[side, 0] else GAP
+            placed[index] = row | {"_name": name, "_width": width, "_dx": shift}
+            placed[index]["_dy"] = -int(RISES[rise])
     return [*_layers([*placed.values()], x, y)] if placed else []
 
 
-def _places(length: float) -> Iterator[tuple[str, float, float, int]]:
-    for rise in RISES:
-        yield "right", -GAP - length, -GAP, rise
-        yield "left", GAP, GAP + length, rise
-
-
-def _is_free(obstacles: Any, width: int, at: float, start: float, end: float, level: float) -> bool:
-    """At this width and every greater one, as anchors move apart and texts keep their size."""
-    anchor, before, after, own_level, reach = obstacles
+def _is_free(taken: Any, width: int, at: float, start: Any, end: Any, level: Any) -> Any:
+    """By side and rise. Also at every greater width: anchors move apart, and texts do not grow."""
+    anchor, before, after, own_level, reach = taken
     apart = (anchor - at) * np.array([[width], [WIDEST]])
     is_beside = ((apart + before).min(axis=0) > end + 2) | ((apart + after).max(axis=0) < start - 2)
-    return bool((is_beside | (abs(own_level - level) >= reach + LINE_HEIGHT / 2)).all())
+    is_level = abs(own_level - level[:, None]) < reach + LINE_HEIGHT / 2
+    return ~(~is_beside @ is_level.T)
 
 
 def _layers(placed: Rows, x: Spec, y: Spec) -> Iterator[Spec]:
