@@ -71,7 +71,7 @@ def _parts(build: Build) -> dict[str, tuple[Matrix, "pd.Index[str]"]]:
 
 @asset(tables.USER_ATTRIBUTE_DIVERSITY, reads=READS, settings=LISTENING)
 def user_attribute_diversity(build: Build) -> None:
-    if not has_attributes(build) or not (parts := _parts(build)):
+    if not (parts := _parts(build)):
         return
     listening = build.listening()
     walks = {name: TagWalk(own, listening.totals) for name, (own, _) in parts.items()}
@@ -93,7 +93,7 @@ def _diversity(walks: Mapping[str, TagWalk], shard: Shard) -> pd.DataFrame:
     tables.ATTRIBUTE_GAP, reads=READS, settings=(*LISTENING, "comparisons"), covers=complete_months
 )
 def attribute_gap(build: Build) -> None:
-    if not (build.events.has_both_channels and has_attributes(build) and (parts := _parts(build))):
+    if not (build.events.has_both_channels and (parts := _parts(build))):
         return
     listening, settings = build.listening(), build.settings.comparisons
     matrices = [own for own, _ in parts.values()]

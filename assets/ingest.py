@@ -24,7 +24,7 @@ from earspan.sql.ingest.accounts import SUBSCRIPTIONS, USER_ATTRIBUTES
 from earspan.sql.ingest.tables import EXCLUSIONS, INGEST_LEDGER, REJECTED_ROWS, SOURCE_NOTES
 from earspan.sql.schema import Table
 from earspan.sql.store.tables import SET_ASIDE
-from earspan.store import loading
+from earspan.store import loading, numbering
 from earspan.store.database import Connection, literal, new_session, scalar
 from earspan.store.memory import limit_memory
 from earspan.store.spans import Span, by_month, in_spans
@@ -66,7 +66,7 @@ def _want(db: Connection, days: Sequence[Span] | None) -> None:
 @contextmanager
 def _session(project: Project, staging: Staging, days: Sequence[Span]) -> Iterator[Connection]:
     if not all(os.access(staging.folder / own.cache, os.R_OK) for own in staging.parts(EVENTS)):
-        raise FileNotFoundError
+        raise numbering.UnseenError
     with Workers.of(project).folder() as spill, new_session(project.settings.timezone) as db:
         limit_memory(db, project)
         db.execute(f"SET threads = 1; SET temp_directory = {literal(str(spill))}")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import cast
 
 import numpy as np
@@ -110,18 +110,19 @@ def _summaries(
     part: tuple[tuple[Grain, str], list[Parked]],
 ) -> list[Row]:
     (grain, measure), shards = part
-    scores, rows = Scores.joined([own.value()[0] for own in shards]), list[Row]()
-    by_measure = {measure: scores}
+    by_shard, plays = zip(*(own.value() for own in shards), strict=True)
+    scores, rows = Scores.joined([*by_shard]), list[Row]()
+    del by_shard
+    by_measure, percentiles = {measure: scores}, cache(scores.as_percentiles)
     if measure == "gs_score":
-        by_measure["diversity_percentile"] = scores.as_percentiles()
+        by_measure["diversity_percentile"] = percentiles()
     for name, own in by_measure.items():
         for lag in sorted({PERIODS_PER_YEAR.get(grain, 0), int(grain == longest)} - {0}):
             rows += _stability(grouping, settings, grain, lag, name, own)
         if grain != "year" and grouping.is_whole:
             rows += _by_lag(grouping, settings, grain, name, own)
     if grain == longest:
-        plays = np.concatenate([own.value()[1] for own in shards])
-        rows += _shifts(grouping, settings, grain, measure, scores.as_percentiles(), plays)
+        rows += _shifts(grouping, settings, grain, measure, percentiles(), np.concatenate(plays))
     return rows
 
 

@@ -46,8 +46,10 @@ class Logs:
         self._begins = None if is_whole else segments.mix_chosen_until(build)
 
     def map(self, work: Callable[[Log], Result], activity: str) -> list[Result]:
-        on_shard = partial(_on_log, work, self._context_index, self._begins)
-        return [*self._listening.map(on_shard, activity)]
+        return [*self._listening.map(self._on_shard(work), activity)]
+
+    def _on_shard(self, work: Callable[[Log], Result]) -> Callable[[Shard], Result]:
+        return partial(_on_log, work, self._context_index, self._begins)
 
 
 @dataclass(frozen=True)
@@ -81,8 +83,9 @@ class Study(Logs):
         self, work: Callable[[Log], Mapping[Key, object]], activity: str
     ) -> AbstractContextManager[dict[Key, list[Parked]]]:
         """There are no results if no stream can be scored."""
-        on_shard = partial(_on_log, work, self._context_index, self._begins)
-        return parked(self._listening, on_shard, activity) if self.measures else nullcontext({})
+        if not self.measures:
+            return nullcontext({})
+        return parked(self._listening, self._on_shard(work), activity)
 
 
 def _on_log(

@@ -15,6 +15,8 @@ from benchmarks.speed import baselines, data
 from benchmarks.speed.programs import Earspan, cached, checked_out, local_cluster
 from benchmarks.speed.timing import CHECKOUT, Timing, timed
 
+TURNS = 5
+
 Result = TypeVar("Result")
 
 
@@ -191,8 +193,14 @@ class Cases:
         return {work: program.run(work, project, *files).seconds for work, files in runs.items()}
 
     def _first_runs(self, work: str, source: Path) -> Row:
-        ours, theirs = (
-            program.run(work, program.init(work, source.iterdir())).seconds
-            for program in (self._ours, self._baseline)
-        )
+        """By turns, since a machine's speed drifts by more than these two differ."""
+        programs = self._ours, self._baseline
+        seconds = [
+            [
+                own.run(work, own.init(f"{work} {turn}", source.iterdir())).seconds
+                for own in programs
+            ]
+            for turn in range(TURNS)
+        ]
+        ours, theirs = np.median(seconds, axis=0)
         return Row(work, ours, "s", theirs, self._options.baseline)

@@ -16,7 +16,7 @@ from earspan.measures.slice_months import Runs, SliceMonths
 SIDES = ("baseline", "compared")
 # The numbers of a slice's contexts.
 Contexts = frozenset[int]
-# In the order of the contrasts, no more are needed again.
+# In the order of the contrasts, a slice that has gone is seldom needed again.
 SLICES_KEPT = 3
 
 

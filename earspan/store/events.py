@@ -15,10 +15,10 @@ from earspan.measures.slices import CHANNELS
 from earspan.sql import files
 from earspan.store.database import Connection, arrays
 from earspan.store.shards import COLUMNS
+from earspan.store.sorting import ROWS_AT_A_TIME
 from earspan.store.spans import EVERYTHING, UNDATED_DAY, Span, in_spans, periods
 from earspan.store.status import Partition
 
-ROWS_AT_A_TIME = 1_000_000
 HALF_A_YEAR, LONG_LOG_DAYS = 183, 366
 # An open month with more of the events is the bulk of the log, and the rest are strays.
 LARGEST_OPEN_SHARE = 1 / 4

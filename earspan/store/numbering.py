@@ -14,8 +14,12 @@ from earspan.store.spans import Span
 from earspan.store.workers import Workers
 
 # Opens a session of its own, in which the arriving events are only those of these days. It raises
-# FileNotFoundError on a worker that cannot see them.
+# UnseenError on a worker that cannot see them.
 Session = Callable[[list[Span]], AbstractContextManager[Connection]]
+
+
+class UnseenError(Exception):
+    pass
 
 
 def here(db: Connection, arriving: str, folder: Path) -> list[Filed]:
@@ -44,7 +48,7 @@ class OnWorkers:
 
     def _list_ids(self, days: list[Span]) -> dict[str, Path]:
         listed = {}
-        with suppress(FileNotFoundError), self.session(days) as db:
+        with suppress(UnseenError), self.session(days) as db:
             for name, table in DICTIONARIES.items():
                 listed[name] = self.folder / f"{name}-{days[0].first}"
                 ids = f"SELECT DISTINCT {', '.join(table.key)} FROM ({self.arriving})"
@@ -52,7 +56,7 @@ class OnWorkers:
         return listed
 
     def _number_if_seen(self, days: list[Span]) -> list[Filed]:
-        with suppress(FileNotFoundError):
+        with suppress(UnseenError):
             return self._number(days)
         return []
 

@@ -1,4 +1,4 @@
-"""Sorting more events than memory holds, in a fraction of the time that DuckDB's sort takes.
+"""Sorting more events than memory holds, faster than DuckDB does and in less memory.
 
 Each batch is filed by month and range of users. Each stretch of those ranges is then sorted alone.
 """
