@@ -16,22 +16,30 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def built_service(tmp_path_factory):
-    """A small simulated service, run once. Tests only read it."""
-    folder = simulated_project(tmp_path_factory.mktemp("service"))
-    build(folder)
-    return folder
+def built_once(tmp_path_factory, worker_id):
+    """A project that one worker makes and runs for all. Tests only read it."""
+    own = tmp_path_factory.getbasetemp()
+
+    def built(name, make):
+        folder = (own if worker_id == "master" else own.parent) / name
+        with FileLock(folder.with_suffix(".lock")):
+            if not (folder / "report/index.html").exists():
+                make(folder)
+                build(folder)
+        return folder
+
+    return built
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory, worker_id):
-    """The demo project, run once for all workers. For slow tests, which only read it."""
-    own = tmp_path_factory.getbasetemp()
-    folder = (own if worker_id == "master" else own.parent) / "demo"
-    with FileLock(folder.with_suffix(".lock")):
-        if not ensure_demo(folder).report.exists():
-            build(folder)
-    return folder
+def built_service(built_once):
+    return built_once("service", simulated_project)
+
+
+@pytest.fixture(scope="session")
+def demo(built_once):
+    """For slow tests."""
+    return built_once("demo", ensure_demo)
 
 
 @pytest.fixture

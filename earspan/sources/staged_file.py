@@ -14,12 +14,13 @@ from earspan.files import replacing
 from earspan.fingerprint import file_fingerprint
 from earspan.project import Progress
 from earspan.settings import Settings
+from earspan.sources.cell_rules import new_cursor
 from earspan.sources.cleaning import Cleaner
 from earspan.sources.distinct import map_texts, repeated
 from earspan.sources.manifest import Staged
 from earspan.sources.reader import Batches, Part, grouped
 from earspan.sql import files
-from earspan.store.database import new_session, read_parquet
+from earspan.store.database import read_parquet
 from earspan.store.spans import UNDATED_DAY
 
 # Numbers that seldom repeat. The other columns are stored as dictionaries.
@@ -64,7 +65,7 @@ class Job:
                 unfinished,
                 lambda rows: progress(f"reading {Path(self.name).name}: {rows:,} rows"),
             )
-        with new_session(settings.timezone) as db:
+        with new_cursor(settings.timezone) as db:
 
             def found(name: str) -> list[Any]:
                 query = files.query(f"ingest/{name}", staged=f"FROM {read_parquet([self.cache])}")

@@ -42,8 +42,7 @@ def why_unopened(file: Path, error: duckdb.Error) -> EarspanError:
 
 def refuse_newer(project: Project) -> None:
     """Before anything is written. Call it under the project's lock."""
-    for file in (project.warehouse, project.working_database):
+    for file in filter(Path.exists, (project.warehouse, project.working_database)):
         # Whoever opens a busy or damaged file in earnest says so, and asks its format again.
         with suppress(duckdb.Error), new_session() as db:
-            if file.exists():
-                attach_known(db, file, "stored")
+            attach_known(db, file, "stored")
