@@ -3,43 +3,28 @@ import shutil
 import sys
 
 import pytest
-from filelock import FileLock
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
 from earspan.cli.main import main
 from earspan.scaffold import ensure_demo
-from tests.support import build, simulated_project, unavailable
+from tests.built_once import built_once
+from tests.support import simulated_project, unavailable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def built_once(tmp_path_factory, worker_id):
-    """A project that one worker makes and runs for all. Tests only read it."""
-    own = tmp_path_factory.getbasetemp()
-
-    def built(name, make):
-        folder = (own if worker_id == "master" else own.parent) / name
-        with FileLock(folder.with_suffix(".lock")):
-            if not (folder / "report/index.html").exists():
-                make(folder)
-                build(folder)
-        return folder
-
-    return built
+def built_service(tmp_path_factory, worker_id):
+    """A small simulated service. Tests only read it."""
+    return built_once(tmp_path_factory, worker_id, "service", simulated_project)
 
 
 @pytest.fixture(scope="session")
-def built_service(built_once):
-    return built_once("service", simulated_project)
-
-
-@pytest.fixture(scope="session")
-def demo(built_once):
-    """For slow tests."""
-    return built_once("demo", ensure_demo)
+def demo(tmp_path_factory, worker_id):
+    """For slow tests, which only read it."""
+    return built_once(tmp_path_factory, worker_id, "demo", lambda own: ensure_demo(own).root)
 
 
 @pytest.fixture
