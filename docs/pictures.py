@@ -1,7 +1,9 @@
 """Makes the manual's pictures from two projects: python docs/pictures.py HETREC DEMO"""
 
 import json
+import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -29,3 +31,14 @@ with sync_playwright() as playwright:
     page.goto((demo / "report/index.html").resolve().as_uri())
     below = page.locator(".answer").nth(3).bounding_box()["y"]
     page.screenshot(path=HERE / "report.png", clip={"x": 0, "y": 0, "width": 920, "height": below})
+
+    command = [sys.executable, "-m", "earspan", "ui", demo]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            page = browser.new_page(viewport={"width": 1600, "height": 1400})
+            page.goto(re.search(r"http\S+", server.stdout.readline())[0])
+            page.get_by_text("Materialize all").wait_for(timeout=120_000)
+            page.wait_for_timeout(5_000)  # until the graph has moved into place
+            page.screenshot(path=HERE / "ui.png")
+        finally:
+            server.terminate()

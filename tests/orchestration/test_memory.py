@@ -10,7 +10,7 @@ from earspan.sources import inspection, staged_views
 from earspan.sql import files
 from earspan.sql.glossary import count
 from earspan.sql.schema import Table
-from earspan.store import writing
+from earspan.store import memory, writing
 from earspan.store.database import literal, new_session, one_row, transaction
 from earspan.store.memory import Budget
 from tests.support import opened, project_from, quiet
@@ -65,3 +65,14 @@ def test_rows_that_were_added_are_not_held_until_the_asset_ends():
         held, rows = weakref.ref(rows), None
         assert held() is None
         assert one_row(db, "SELECT sum(n) FROM numbers") == (499_500,)
+
+
+def test_a_query_that_does_not_fit_names_the_setting(tmp_path, monkeypatch, cli):
+    monkeypatch.setattr(memory, "FEWEST_DATABASE_BYTES", 8e6)
+    events = "".join(f"user {n},item {n}\n" for n in range(200_000))
+    folder = project_from(tmp_path, "memory_limit=1GB", events=f"user_id,item_id\n{events}")
+    status, _, errors = cli("run", folder)
+    assert status == 1
+    assert "Raise the setting memory_limit" in errors
+    assert "Traceback" not in errors
+    assert not (folder / "warehouse.duckdb").exists()
