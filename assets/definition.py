@@ -7,6 +7,7 @@ import dagster as dg
 
 from earspan.assets import checks, metadata, partition_events, warehouse
 from earspan.assets.core.asset import Asset
+from earspan.assets.core.freshness import lacks_lists
 from earspan.assets.core.runner import Outcome
 from earspan.assets.location import ALL_PARTITIONS, Location, code_versions
 from earspan.assets.partition_events import CODE_VERSION, DATA_VERSION
@@ -159,12 +160,16 @@ def _outputs(
                 context.add_asset_metadata(own, key, name)
         # The settings may have changed since the definitions were loaded.
         tags = {CODE_VERSION: run.code_versions[asset.name]}
+        if lacks_lists(asset, build):  # Dagster marks nothing as behind for rankers that are off
+            tags[CODE_VERSION] += "-without-lists"
+        inputs = [*map(location.key, location.depends_on(asset))]
+        if asset.may_read and run.trains_rankers_on_request:  # Dagster looked before they were
+            tags = partition_events.provenance(context.instance, tags[CODE_VERSION], inputs)
         if key in context.selected_asset_keys:
             yield dg.MaterializeResult(
                 asset_key=key, metadata=figures, data_version=dg.DataVersion(version), tags=tags
             )
         elif not location.is_partitioned(asset):  # it was written all the same
-            inputs = [*map(location.key, location.depends_on(asset))]
             tags = partition_events.provenance(context.instance, tags[CODE_VERSION], inputs)
             yield dg.AssetMaterialization(key, None, figures, tags=tags | {DATA_VERSION: version})
         if table.name == "interactions" and run.partitions:

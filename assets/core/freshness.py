@@ -63,6 +63,12 @@ def changed_tables(asset: Asset, build: Build) -> frozenset[str] | None:
     return frozenset(name for name, _ in tables_read(asset, build).items() ^ then.items())
 
 
+def lacks_lists(asset: Asset, build: Build) -> bool:
+    """Whether it is the audit, and leaves out rankers that were trained and are now behind."""
+    lists = asset.may_read if asset.name == "ranker_audit" else None
+    return lists is not None and lists.name in build.status and not is_fresh(lists, build)
+
+
 def mark_tables_behind(assets: Iterable[Asset], build: Build) -> set[str]:
     """Set `table_status.is_current` and `why_behind`. `assets` come upstream first.
 
@@ -75,8 +81,7 @@ def mark_tables_behind(assets: Iterable[Asset], build: Build) -> set[str]:
         reason = _why_behind(asset, build, behind) if rows else None
         if (reason or not rows) and (build.project.settings.rankers.enabled or not asset.optional):
             behind |= {*asset.names}
-        if asset.name == "ranker_audit" and asset.may_read and asset.may_read.name in build.status:
-            reason = reason or (None if is_fresh(asset.may_read, build) else LISTS_LEFT_OUT)
+        reason = reason or (LISTS_LEFT_OUT if lacks_lists(asset, build) else None)
         marked = (replace(row, is_current=not reason, why_behind=reason) for row in rows)
         changed += [row for row in marked if row not in rows]
     if changed:

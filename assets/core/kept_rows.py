@@ -51,7 +51,7 @@ def carry_over(asset: Asset, build: Build) -> bool:
                 raise rows_at_stake(gone, rows, name)
             kept += gone
     if inputs := {own for name in LOADED.keys() & asset.names for own in LOADED[name][0]}:
-        note_loaded(db, inputs, staging.parts(inputs), staging.reading_key(), kept)
+        note_loaded(db, inputs, staging.parts(inputs), kept)
     if asset.grain == "day":
         _note_events(build)
     return bool(kept)
@@ -63,4 +63,4 @@ def _note_events(build: Build) -> None:
     is_whole = build.window == EVERYTHING or not build.digests("interactions")["interactions"]
     loaded = db.execute(f"SELECT file FROM {SOURCES.name} WHERE input = 'events'").fetchall()
     earlier = [] if is_whole else [file for (file,) in loaded]
-    note_loaded(db, ["events"], parts, build.staging.reading_key(), earlier)
+    note_loaded(db, ["events"], parts, earlier)

@@ -7,7 +7,7 @@ from functools import cache
 from importlib import metadata
 
 from earspan.assets.core import freshness, kept_rows
-from earspan.assets.core.asset import Asset
+from earspan.assets.core.asset import Asset, declared
 from earspan.assets.core.build import Build
 from earspan.assets.core.lineage import one_space, with_lineage
 from earspan.errors import EarspanError
@@ -114,9 +114,8 @@ def _ready_to_write(asset: Asset, build: Build, recipes: Mapping[date, str]) -> 
     days = sorted(day for day in {*recipes, *stored} if recipes.get(day) != stored.get(day))
     if asset.grain == "day":
         window = _window(asset, build)
-        return replace(
-            build, spans=[Span.of("day", d) for d in days if d == UNDATED_DAY or window.holds(d)]
-        )
+        spans = [Span.of("day", d) for d in days if d == UNDATED_DAY or window.holds(d)]
+        return replace(build, spans=spans, window=window)
     spans = [Span.of(asset.grain, day) for day in days]
     for table in asset.tables:
         if stored.keys() <= {*days}:  # also for a table whose columns have changed
@@ -126,10 +125,10 @@ def _ready_to_write(asset: Asset, build: Build, recipes: Mapping[date, str]) -> 
 
 
 def _window(asset: Asset, build: Build) -> Span:
-    """Days of another time zone, or that were lost, cannot stay beside new ones."""
-    row = build.status.get(asset.name)
-    zone = (row.settings or {}).get("timezone") if row else build.settings.timezone
-    return build.window if zone == build.settings.timezone else EVERYTHING
+    """Days that were loaded under other settings, or were lost, cannot stay beside new ones."""
+    row, now = build.status.get(asset.name), declared(asset.settings, build.values)
+    are_alike = row is None or now.items() <= (row.settings or {}).items()
+    return build.window if are_alike and build.staging.allows_a_range else EVERYTHING
 
 
 def _rows_of(table: Table, spans: Sequence[Span]) -> str:

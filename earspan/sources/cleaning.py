@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -17,7 +18,11 @@ from earspan.sources.numbers import with_values
 from earspan.sources.reader import Part
 from earspan.sources.tables.texts import as_texts, may_hold
 from earspan.sql import files
-from earspan.store.database import records, set_variables
+from earspan.store.database import literal, records, set_variables
+
+TIMES_SAMPLED = 100
+# No other zone keeps their time.
+UNUSUAL_ZONES = ("Pacific/Marquesas", "Australia/Eucla")
 
 
 class Cleaner:
@@ -39,6 +44,8 @@ class Cleaner:
         self._timezone, self._db = reading.timezone, new_cursor(reading.timezone)
         set_variables(self._db, semicolons=bool(part and part.semicolons), **self._conventions)
         self._erases = False
+        # Whether another time zone would give other times. None until it has met some.
+        self.has_local_times: bool | None = None
         if erased and erased.users and "user_id" in self._input.columns:
             set_variables(self._db, erased_salt=erased.salt, erased_users=list(erased.users))
             self._db.execute(files.macros("erasure"))
@@ -65,6 +72,8 @@ class Cleaner:
         if self._name == "events":
             columns["own_rule"] = pa.repeat(self._own_rule, count)
             columns["played_at"] = with_days_local(columns["played_at"], self._timezone)
+            if self.has_local_times is None and "played_at" in cells:
+                self.has_local_times = self._are_local(cells["played_at"].values)
         place = {
             "file": batch["file"].cast(TEXT).combine_chunks(),
             "input": repeated(pa.scalar(self._name), count),
@@ -98,6 +107,20 @@ class Cleaner:
             else Distinct.of(name, encoded(batch[name]))
             for name in texts
         }
+
+    def _are_local(self, times: pa.Table) -> bool:
+        sample = times.take(np.linspace(0, len(times) - 1, TIMES_SAMPLED, dtype=np.int64))
+
+        def read_in(zone: str) -> pa.ChunkedArray:
+            self._db.execute(f"SET SESSION TimeZone = {literal(zone)}")
+            read = run_query(self._db, "played_at", sample)["played_at"]
+            return with_days_local(read.cast(pa.timestamp("us", "UTC")), zone)
+
+        other, own = (
+            read_in(UNUSUAL_ZONES[self._timezone == UNUSUAL_ZONES[0]]),
+            read_in(self._timezone),
+        )
+        return 2 * len(own.filter(pc.not_equal(own, other))) > len(own.drop_null())
 
     def _vectors(self, column: pa.ChunkedArray) -> Distinct:
         lists = column.combine_chunks()

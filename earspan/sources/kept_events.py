@@ -10,16 +10,17 @@ import pyarrow as pa
 
 from earspan.fingerprint import fingerprint, reading_fingerprint
 from earspan.project import Project
-from earspan.settings import Source
-from earspan.sources.manifest import Staged
+from earspan.settings import Reading, Source
+from earspan.sources.held_events import REPLACED, HeldEvents
+from earspan.sources.manifest import ReadAs, Staged
 from earspan.sources.missing_files import rows_at_stake
 from earspan.sources.reader import ROWS_PER_BATCH, Batches, Part
 from earspan.sources.staged_file import Job
 from earspan.sql import files
 from earspan.sql.ingest.tables import ITEMS, SOURCE_NOTES
-from earspan.sql.store.tables import EARLIER_RELEASE, SOURCES
+from earspan.sql.store.tables import EARLIER_RELEASE
 from earspan.store import writing
-from earspan.store.database import Connection, literal, read_parquet, records, set_variables
+from earspan.store.database import Connection, literal, set_variables
 from earspan.store.spans import UNDATED_DAY
 
 MALFORMED = ("bad_", "missing_", "ragged_", "implausible_")
@@ -28,25 +29,26 @@ NOTE = {"missing_files": "Some source files are gone. Their events are kept from
 
 class KeptEvents:
     def __init__(
-        self, db: Connection, project: Project, folder: Path, staged: list[Staged], reading: str
+        self, db: Connection, project: Project, folder: Path, staged: list[Staged]
     ) -> None:
-        self._db, self._settings, self._folder, self._reading = (
-            db,
-            project.settings,
-            folder,
-            reading,
-        )
-        self._present = [part for part in staged if part.input == "events"]
+        self._db, self._settings, self._folder = db, project.settings, folder
+        self._held = HeldEvents(db, project, folder, staged)
+        self._present = self._held.present
+        # Whether some days may be loaded while the others stay as they are.
+        self.allow_a_range = not self._held.are_read_otherwise
 
     def parts(self, missing: Collection[str]) -> list[Staged]:
         """Under refresh.missing_files = stop, it raises if there would be any."""
         choice = self._settings.refresh.missing_files
         if choice == "drop" or self._will_be_refused():
             return []
-        lost = dict.fromkeys(missing, date.max) | self._replaced(missing)
+        replaced = self._held.replaced(missing)
+        # Old and new events would stand under one name, and the old could not be told again.
+        self.allow_a_range &= not replaced
+        lost = dict.fromkeys(missing, date.max) | replaced
         kept = [part for part in self._staged(lost) if part.rows_read] if lost else []
         if kept and choice == "stop":
-            named = {own.file.partition(" (replaced")[0] for part in kept for own in part.outcomes}
+            named = {own.file.partition(REPLACED)[0] for part in kept for own in part.outcomes}
             named = (named - {EARLIER_RELEASE}) or {*missing} or named
             raise rows_at_stake(named, sum(part.rows_read for part in kept), "interactions")
         return kept
@@ -59,40 +61,12 @@ class KeptEvents:
         share = self._settings.streams.max_rejected_share
         return any(bad > (good + bad) * share + 1e-9 for good, bad in counts.values())
 
-    def _replaced(self, missing: Collection[str]) -> dict[str, date]:
-        """Files that have dropped their history since they were loaded, with its last day."""
-        loaded = records(self._db, f"FROM {SOURCES.name} WHERE input = 'events'")
-        parts = {own.file: part for part in self._present for own in part.outcomes}
-        if any(row["digest"] is None for row in loaded):
-            return self._of_earlier_release(missing)
-        changed = [
-            row["file"]
-            for row in loaded
-            if row["file"] in parts
-            and (row["digest"] != parts[row["file"]].digest and row["reading"] == self._reading)
-        ]
-        if not changed:
-            return {}
-        return self._compared(changed, self._events_of([parts[file] for file in changed]))
-
-    def _of_earlier_release(self, missing: Collection[str]) -> dict[str, date]:
-        """It did not store which file each event came from."""
-        if missing:
-            return {EARLIER_RELEASE: date.max}
-        as_one = f"SELECT * REPLACE ({literal(EARLIER_RELEASE)} AS file)"
-        return self._compared(
-            [EARLIER_RELEASE], f"{as_one} FROM ({self._events_of(self._present)})"
-        )
-
-    def _compared(self, names: list[str], present: str) -> dict[str, date]:
-        set_variables(self._db, compared_files=names)
-        query = files.query("ingest/replaced_files", held=_held(), present=present)
-        return {file: day or UNDATED_DAY for file, day in self._db.execute(query).fetchall()}
-
     def _staged(self, lost: dict[str, date]) -> Iterator[Staged]:
         db, jobs, near = self._db, [], {}
-        for table in (ITEMS, SOURCE_NOTES):
-            writing.ensure(db, table)
+        # After a first run of `interactions` alone.
+        built = {name for (name,) in db.execute("SHOW TABLES").fetchall()}
+        unbuilt = [table for table in (ITEMS, SOURCE_NOTES) if table.name not in built]
+        writing.create(db, *unbuilt, temporary=True)
         notes = dict(db.execute("FROM source_notes").fetchall()) | NOTE
         holders = defaultdict(list)
         for other in self._present:
@@ -100,40 +74,43 @@ class KeptEvents:
                 holders[day].append(other)
         counted = "SELECT file, count(*), list(DISTINCT played_on), bool_or(own_rule) FROM held"
         query = files.given(
-            f"{counted} WHERE list_contains(?, file) GROUP BY 1 ORDER BY 1", held=_held()
+            f"{counted} WHERE list_contains(?, file) GROUP BY 1 ORDER BY 1", held=self._held.query()
         )
         for file, count, days, own_rule in db.execute(query, [[*lost]]).fetchall():
             # A day's neighbours too, in case the time zone has changed.
             around = (d for day in days for d in _around(day))
             others = {part.digest: part for day in around for part in holders.get(day, ())}
-            how = reading_fingerprint(), self._settings.erased, self._settings.timezone
+            read_as = self._held.read_as.get(file, ReadAs())
+            how = reading_fingerprint(), self._settings.erased, self._settings.timezone, read_as
             key = fingerprint(how, file, count, lost[file], sorted(others))
             name = (
                 file
                 if lost[file] == date.max or file == EARLIER_RELEASE
-                else f"{file} (replaced, {key[:6]})"
+                else f"{file}{REPLACED}, {key[:6]})"
             )
-            source, rows = Source(format="plain", path=name), partial(self._rows, file)
+            zone = Reading(timezone=read_as.zone or "project")
+            source = Source(format="plain", path=name, reading=zone)
+            rows = partial(self._rows, file)
             part = Part("events", Path(name), source, rows, own_stream_rule=own_rule, notes=notes)
-            jobs.append(
-                job := Job(part, self._settings, self._folder / f"{key}.parquet", name, str)
-            )
+            job = Job(part, self._settings, self._folder / f"{key}.parquet", name, str)
+            jobs.append((job, read_as))
             if not job.is_done:
                 near[file] = others
         if near:
             self._find_rows(lost, [*near], [part for own in near.values() for part in own.values()])
-        for job in jobs:
+        for job, read_as in jobs:
             if not job.is_done:
                 job.run(lambda _: None)
-            yield job.manifest()
-        db.execute("DROP TABLE IF EXISTS temp.at_stake")
+            yield job.manifest().model_copy(update={"reading": read_as})
+        for name in ("at_stake", *(table.name for table in unbuilt)):
+            db.execute(f"DROP TABLE IF EXISTS temp.{name}")
 
     def _find_rows(self, lost: dict[str, date], wanted: list[str], present: list[Staged]) -> None:
         set_variables(
             self._db, lost_files=[*lost], lost_until=[*lost.values()], wanted_files=wanted
         )
         query = files.query(
-            "ingest/events_at_stake", held=_held(), present=self._events_of(present)
+            "ingest/events_at_stake", held=self._held.query(), present=self._held.events_of(present)
         )
         self._db.execute(f"CREATE OR REPLACE TEMP TABLE at_stake AS {query}")
 
@@ -142,16 +119,6 @@ class KeptEvents:
         query = f"{numbered}, * EXCLUDE (file) FROM temp.at_stake WHERE file = {literal(file)}"
         for batch in self._db.sql(query).to_arrow_reader(ROWS_PER_BATCH):
             yield pa.table(batch)
-
-    def _events_of(self, parts: list[Staged]) -> str:
-        caches = sorted({self._folder / part.cache for part in parts})
-        return (
-            f"FROM {read_parquet(caches)} WHERE outcome = 'kept'" if caches else "FROM held LIMIT 0"
-        )
-
-
-def _held() -> str:
-    return files.query("store/held_events")
 
 
 def _around(day: date | None) -> list[date]:

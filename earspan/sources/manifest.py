@@ -2,7 +2,7 @@
 
 from collections import Counter
 from datetime import date
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from pydantic import BaseModel
 
@@ -17,12 +17,26 @@ class Outcome(NamedTuple):
     first_position: int
 
 
+class ReadAs(NamedTuple):
+    """The settings under which the same file would give other events."""
+
+    key: str = ""
+    # Of times that were written without an offset, and whether their source sets it.
+    zone: str = ""
+    set_by: str = ""
+
+    @classmethod
+    def stored(cls, text: str | None) -> Self:
+        return cls(*(text or "").split())
+
+
 class Staged(BaseModel):
     """One part's rows, in the Parquet file `cache`."""
 
     cache: str
     # Of those rows, so that a file that was only moved or touched is not loaded again.
     digest: str
+    reading: ReadAs
     input: str
     borrowed: bool
     in_ledger: bool

@@ -34,21 +34,22 @@ def missing_files(
 
 
 def was_loaded(db: Connection, project: Project, source: Source) -> bool:
+    loaded = db.execute(f"SELECT file FROM {SOURCES.name}").fetchall()
+    return bool(named_by(source, project, (file for (file,) in loaded)))
+
+
+def named_by(source: Source, project: Project, files: Iterable[str]) -> list[str]:
+    """Those of these files that it would read if they were there."""
     target = absolute(project.root / Path(source.path).expanduser())
     path = without_account_names(project_path(target, project.root))
     pattern = path.replace("**/", "*")
-    return any(
-        file == path or fnmatchcase(file, pattern) or fnmatchcase(file, f"{pattern}/*")
-        for (file,) in db.execute(f"SELECT file FROM {SOURCES.name}").fetchall()
-    )
+    return [
+        f for f in files if f == path or fnmatchcase(f, pattern) or fnmatchcase(f, f"{pattern}/*")
+    ]
 
 
 def note_loaded(
-    db: Connection,
-    inputs: Collection[str],
-    staged: Iterable[Staged],
-    reading: str,
-    kept: Collection[str] = (),
+    db: Connection, inputs: Collection[str], staged: Iterable[Staged], kept: Collection[str] = ()
 ) -> None:
     """These inputs now have the rows of these parts, and still those of the files `kept`."""
     db.execute(
@@ -57,7 +58,8 @@ def note_loaded(
         [[*inputs], [*kept]],
     )
     rows = (
-        {"input": part.input, "file": own.file, "digest": part.digest, "reading": reading}
+        {"input": part.input, "file": own.file, "digest": part.digest}
+        | {"reading": " ".join(part.reading)}
         for part in staged
         for own in part.outcomes
         if own.outcome == "kept" and own.file not in kept

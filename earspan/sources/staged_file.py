@@ -11,13 +11,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from earspan.files import replacing
-from earspan.fingerprint import file_fingerprint
+from earspan.fingerprint import file_fingerprint, fingerprint
 from earspan.project import Progress
-from earspan.settings import Settings
+from earspan.settings import Settings, Source
 from earspan.sources.cell_rules import new_cursor
 from earspan.sources.cleaning import Cleaner
 from earspan.sources.distinct import map_texts, repeated
-from earspan.sources.manifest import Staged
+from earspan.sources.manifest import ReadAs, Staged
 from earspan.sources.reader import Batches, Part, grouped
 from earspan.sql import files
 from earspan.store.database import read_parquet
@@ -58,10 +58,11 @@ class Job:
 
     def run(self, progress: Progress) -> None:
         part, settings = self.part, self.settings
+        cleaner = Cleaner(part.input, settings.reading_for(part.source), part, settings.erased)
         with replacing(self.cache) as unfinished:
             rows_read = write_cleaned(
                 (with_files(batch, self.name, self.shown) for batch in part.batches()),
-                Cleaner(part.input, settings.reading_for(part.source), part, settings.erased),
+                cleaner,
                 unfinished,
                 lambda rows: progress(f"reading {Path(self.name).name}: {rows:,} rows"),
             )
@@ -76,6 +77,7 @@ class Job:
             staged = Staged(
                 cache=self.cache.name,
                 digest=file_fingerprint(self.cache),
+                reading=self._read_as(bool(cleaner.has_local_times)),
                 input=part.input,
                 borrowed=part.source.borrow,
                 in_ledger=part.in_ledger,
@@ -87,6 +89,19 @@ class Job:
             )
         with replacing(self.cache.with_suffix(".json")) as unfinished:
             unfinished.write_text(staged.model_dump_json(), encoding="utf-8")
+
+    def _read_as(self, has_local_times: bool) -> ReadAs:
+        source = self.part.source
+        reading = self.settings.reading_for(source)
+        if source.format != "plain":  # its reader may have applied the zone
+            return ReadAs(fingerprint(reading.date_order, reading.timezone))
+        key = fingerprint(reading.date_order, dict(self.part.columns), source.query)
+        return in_zone_of(source, self.settings, key) if has_local_times else ReadAs(key)
+
+
+def in_zone_of(source: Source, settings: Settings, key: str) -> ReadAs:
+    set_by = "source" if "timezone" in source.reading.model_fields_set else "project"
+    return ReadAs(key, settings.reading_for(source).timezone, set_by)
 
 
 def write_cleaned(

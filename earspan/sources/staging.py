@@ -16,7 +16,7 @@ from earspan.files import replacing
 from earspan.fingerprint import fingerprint, reading_fingerprint
 from earspan.parallel import on_threads
 from earspan.project import Progress, Project
-from earspan.settings import Reading, Source
+from earspan.settings import Source
 from earspan.sources.archives import Unpacker, unpacking
 from earspan.sources.discovery import parts_of
 from earspan.sources.folders import as_files_are_now
@@ -57,17 +57,15 @@ class Staging:
         """The files that these inputs were last loaded from, and that are gone or empty."""
         return [name for own in inputs for name in self._missing.get(own, ())]
 
-    def reading_key(self) -> str:
-        """Changes with the settings under which the same file would give other rows."""
-        settings = self._project.settings
-        own = sorted(
-            {
-                fingerprint(source.reading)
-                for source in settings.sources
-                if source.reading != Reading()
-            }
-        )
-        return fingerprint(settings.columns, settings.reading, settings.timezone, own)
+    @property
+    def allows_a_range(self) -> bool:
+        """Whether the stored events of other days can stay beside those of today's files."""
+        return bool(self._all) and self._kept.allow_a_range
+
+    @cached_property
+    def _kept(self) -> KeptEvents:
+        assert self._db
+        return KeptEvents(self._db, self._project, self.folder, self._present[0])
 
     @cached_property
     def _missing(self) -> dict[str, list[str]]:
@@ -98,8 +96,7 @@ class Staging:
         staged, manifests = self._present
         if self._db is None:  # and so it cannot tell which caches are still wanted
             return staged
-        kept = KeptEvents(self._db, self._project, self.folder, staged, self.reading_key())
-        staged = [*staged, *kept.parts(self.missing("events"))]
+        staged = [*staged, *self._kept.parts(self.missing("events"))]
         wanted = {
             *manifests,
             self.overlaps_file(staged),

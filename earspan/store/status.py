@@ -8,10 +8,10 @@ from datetime import date, datetime
 from typing import Any, NamedTuple, Self
 
 from earspan.sql.schema import Table
-from earspan.sql.store.bookkeeping import TABLE_STATUS
+from earspan.sql.store.bookkeeping import CHECK_TABLES, TABLE_STATUS
 from earspan.sql.store.tables import PARTITIONS
 from earspan.store import writing
-from earspan.store.database import Connection, literal, records
+from earspan.store.database import Connection, identifier, literal, records, transaction
 from earspan.store.spans import UNDATED_DAY
 
 _JSON = ("tables_read", "settings", "depends_on")
@@ -90,3 +90,12 @@ def write_partitions(db: Connection, table: Table, partitions: Mapping[date, Par
         for day, own in partitions.items()
     )
     writing.append_records(db, PARTITIONS, rows)
+
+
+def remove_tables(db: Connection, names: Iterable[str]) -> None:
+    """Those that no asset builds now, which would fall behind unseen."""
+    for name in names:
+        with transaction(db):
+            db.execute(f"DROP TABLE IF EXISTS main.{identifier(name)}")
+            for table in (TABLE_STATUS, PARTITIONS, *CHECK_TABLES):
+                db.execute(f"DELETE FROM {table.name} WHERE table_name = ?", [name])

@@ -42,7 +42,7 @@ spans AS (
     GROUP BY file
 )
 
-SELECT file, last_day
+SELECT file, last_day, lost_most
 FROM losses
 JOIN spans USING (file)
 WHERE (lost_most OR (lost_first AND new_last > old_last))

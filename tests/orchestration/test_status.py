@@ -123,10 +123,14 @@ def test_rankers_that_are_off_are_trained_only_by_their_job_and_never_dropped_in
     assert value(view.folder, built) == 0
     assert view.launch(job="rankers").success
     assert value(view.folder, built) == 1
+    assert "ranker_audit" not in view.stale()
 
     write_files(view.folder / "input", **month(4))
     assert view.refresh().success
     assert {"ranked_lists", "ranker_audit"} <= {name for (name,) in rows(view.folder, BEHIND)}
+    assert "ranker_audit" in view.stale()
+    assert view.launch(job="rankers").success
+    assert "ranker_audit" not in view.stale()
 
 
 def test_merged_into_a_teams_definitions_it_publishes_for_their_asset(view):

@@ -8,6 +8,7 @@ import duckdb
 import pytest
 
 from earspan import EarspanError, connect
+from earspan.assets.registry import TABLES
 from earspan.orchestration.erasing import erase_users
 from earspan.project import Project
 from tests.support import build, project_from, quiet, rows, value
@@ -172,3 +173,16 @@ def test_a_warehouse_that_was_compacted_into_duckdbs_latest_format_is_taken_on(f
     (folder / "compact.duckdb").replace(folder / "warehouse.duckdb")
     load(folder, "u,a\n")
     assert rows(folder, "SELECT mine.*, user_id FROM mine, interactions") == [(42, "u")]
+
+
+def test_a_table_that_no_asset_builds_now_is_removed_and_a_view_of_it_stays(tmp_path, monkeypatch):
+    folder = project_from(tmp_path, events="user_id,item_id\nu,a\n")
+    build(folder, up_to=["flagged_users"])
+    with duckdb.connect(folder / "warehouse.duckdb") as db:
+        db.execute("CREATE VIEW flagged AS FROM flagged_users")
+    monkeypatch.delitem(TABLES, "flagged_users")
+    build(folder, up_to=["interactions"])
+    names = {name for (name,) in rows(folder, "SHOW TABLES")}
+    assert names & {"flagged", "flagged_users"} == {"flagged"}
+    for table in ("table_status", "check_results"):
+        assert not rows(folder, f"FROM {table} WHERE table_name = 'flagged_users'")

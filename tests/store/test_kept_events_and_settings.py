@@ -1,0 +1,210 @@
+"""Rotations and renames, with backfills or new settings, lose nothing and double nothing."""
+
+import random
+from datetime import date, datetime, timedelta
+from itertools import count
+
+import pytest
+
+from earspan import EarspanError
+from earspan.project import Project
+from earspan.store.spans import EVERYTHING, Span
+from tests.support import build, project_from, rows, write_files
+
+HEADER = "user_id,item_id,played_at,context\n"
+KEEP, BERLIN = "refresh.missing_files=keep", "Europe/Berlin"
+FEBRUARY = Span.of("month", date(2024, 2, 1))
+
+
+def month(number, days=range(1, 11), time="2024-0{month}-{day:02} 10:00:00"):
+    """Every month has the same plays, which only their times tell apart."""
+    return "".join(f"u{d % 2},s{d},{time.format(month=number, day=d)},radio\n" for d in days)
+
+
+def load(folder, **options):
+    """Each event's time, in UTC."""
+    build(folder, only=["interactions"], **options)
+    times = "SELECT strftime(played_at AT TIME ZONE 'UTC', '%m-%d %H') FROM interactions"
+    return sorted(time for (time,) in rows(folder, times))
+
+
+def times(number, hour, days=range(1, 11)):
+    return [f"0{number}-{day:02} {hour:02}" for day in days]
+
+
+def project(folder, *settings, events=None):
+    folder = project_from(folder, *settings, events=events or HEADER + month(1))
+    change(folder, "sources", [{"format": "plain", "path": "input/*.csv", "input": "events"}])
+    load(folder)
+    return folder
+
+
+def change(folder, key, value):
+    *sections, name = key.split(".")
+    with Project.open(folder).editing_settings() as document:
+        for section in sections:
+            document = document.setdefault(section, {})
+        document[name] = value
+
+
+def test_a_backfill_after_a_rotation_keeps_the_earlier_events(tmp_path):
+    folder = project(tmp_path, KEEP)
+    write_files(folder / "input", events=HEADER + month(2) + month(3) + month(4))
+    load(folder, window=FEBRUARY)
+    assert load(folder) == [time for number in (1, 2, 3, 4) for time in times(number, 10)]
+
+
+def test_a_backfill_does_not_hide_that_rotated_events_went_to_another_file(tmp_path):
+    folder = project(tmp_path)
+    write_files(folder / "input", events_old=HEADER + month(1), events=HEADER + month(2) * 2)
+    load(folder, window=FEBRUARY)
+    (folder / "input/events_old.csv").unlink()
+    with pytest.raises(EarspanError, match=r"events_old.csv: .* 10 rows"):
+        load(folder)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "hour"),
+    [("timezone", BERLIN, 9), ("reading.timezone", BERLIN, 9), ("reading.tag_separator", "|", 10)],
+)
+def test_a_rolling_file_is_noticed_under_new_settings(tmp_path, key, value, hour):
+    folder = project(tmp_path)
+    write_files(folder / "input", events=HEADER + month(1, range(2, 12)))
+    change(folder, key, value)
+    with pytest.raises(EarspanError, match=r"events.csv: .* 1 row "):
+        load(folder)
+    change(folder, "refresh.missing_files", "keep")
+    assert load(folder) == times(1, hour, range(1, 12))
+    write_files(folder / "input", events=HEADER + month(2))
+    change(folder, "reading.timezone", "UTC")
+    assert load(folder) == times(1, 10, range(1, 12)) + times(2, 10)
+
+
+def test_a_rotation_to_other_headings_keeps_the_earlier_events(tmp_path):
+    folder = project(tmp_path, KEEP)
+    write_files(
+        folder / "input", events="user,track_id,timestamp,context\n" + month(2, range(9, 19))
+    )
+    assert load(folder) == times(1, 10) + times(2, 10, range(9, 19))
+
+
+@pytest.mark.parametrize("days", [range(4, 10), range(4, 12)], ids=["unchanged", "grown"])
+def test_a_file_that_is_read_with_its_dates_in_another_order_counts_once(tmp_path, days):
+    spelled = "0{month}/{day:02}/2024 10:00"
+    events = HEADER + month(1, range(4, 10), spelled)
+    folder = project(tmp_path, KEEP, "reading.date_order=day_first", events=events)
+    write_files(folder / "input", events=HEADER + month(1, days, spelled))
+    change(folder, "reading.date_order", "month_first")
+    assert load(folder, window=FEBRUARY) == times(1, 10, days)
+
+
+@pytest.mark.parametrize(
+    ("time", "hour"),
+    [
+        ("2024-0{month}-{day:02} 10:00:00", 15),
+        ("{day} Jan 2024 10:00", 15),
+        ("2024-0{month}-{day:02}", 5),
+        ("2024-0{month}-{day:02}T00:00:00Z", 5),
+        ("2024-0{month}-{day:02}T10:00:00Z", 10),
+        ("{day} Jan 2024 12:00 +02:00", 10),
+    ],
+)
+def test_kept_events_take_a_new_zone_as_their_file_would(tmp_path, time, hour):
+    events = HEADER + month(1, time=time)
+    folder = project(tmp_path, events=events)
+    (folder / "input/events.csv").rename(folder / "input/events_1.csv")
+    change(folder, "timezone", "Asia/Tokyo")
+    assert len(load(folder)) == 10
+
+    (folder / "input/events_1.csv").unlink()
+    change(folder, "refresh.missing_files", "keep")
+    change(folder, "timezone", "America/New_York")
+    assert load(folder) == times(1, hour)
+    write_files(folder / "input", events_2=events)
+    assert load(folder) == times(1, hour)
+
+
+def test_kept_events_of_a_source_with_its_own_zone_follow_only_that(tmp_path):
+    def source(path, **reading):
+        return [{"format": "plain", "path": path, "input": "events", "reading": reading}]
+
+    folder = project(tmp_path, KEEP)
+    change(folder, "sources", source("input/*.csv", timezone=BERLIN))
+    assert load(folder) == times(1, 9)
+    (folder / "input/events.csv").unlink()
+    change(folder, "sources", source("input/*.csv", timezone="Asia/Tokyo"))
+    assert load(folder) == times(1, 1)
+    write_files(folder / "later", events=HEADER + month(2))
+    change(folder, "sources", source("later/events.csv"))
+    assert load(folder) == times(1, 1) + times(2, 10)
+
+
+def test_a_backfill_after_a_change_of_channels_gives_each_context_one_channel(tmp_path):
+    folder = project(tmp_path, events=HEADER + month(1) + month(2))
+    change(folder, "channels", {"organic": ["radio"], "programmed": [], "algorithmic": []})
+    load(folder, window=FEBRUARY)
+    assert rows(folder, "SELECT channel, count(*) FROM interactions GROUP BY 1") == [
+        ("organic", 20)
+    ]
+
+
+class Log:
+    """Files of a growing log. Each event's item is its number, which also gives its clock time."""
+
+    def __init__(self, folder, seed):
+        self.folder, self.chance = folder, random.Random(seed)
+        self.numbers, self.names = count(), count()
+        self.files = {"events": self._new(12)}
+
+    @staticmethod
+    def clock(number):
+        return datetime(2024, 1, 1) + timedelta(hours=25 * number)
+
+    def _new(self, events):
+        return [next(self.numbers) for _ in range(events)]
+
+    def change(self):
+        files, new = self.files, self._new(self.chance.randint(2, 30))
+        current, other = files["events"], f"events_{next(self.names)}"
+        older = [name for name in files if name != "events"]
+        files |= self.chance.choice(
+            [
+                {"events": current + new},
+                {"events": new},
+                {"events": current[1:] + new},
+                {"events": new, other: current},
+                {other: [n for name in older for n in files[name]], **dict.fromkeys(older, [])},
+                dict.fromkeys(older[:1], []),
+            ]
+        )
+        self.files = {name: own for name, own in files.items() if own}
+
+    def write(self):
+        for file in self.folder.glob("*.csv"):
+            file.unlink()
+        for name, own in self.files.items():
+            lines = "".join(f"u,{number},{self.clock(number)},radio\n" for number in own)
+            write_files(self.folder, **{name: HEADER + lines})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+def test_whatever_happens_to_a_log_each_event_that_was_loaded_stays_once(tmp_path, seed):
+    folder = project(tmp_path, KEEP, events=f"{HEADER}u,0,2024-01-01 00:00:00,radio\n")
+    log, zone, loaded = Log(folder / "input", seed), "UTC", set()
+    for _ in range(10):
+        log.write()
+        if log.chance.random() < 0.3:
+            zone = log.chance.choice(["UTC", "Asia/Tokyo", "Asia/Kolkata", "America/Phoenix"])
+            change(folder, "timezone", zone)
+        present = {number for own in log.files.values() for number in own}
+        some_month = Span.of("month", log.clock(log.chance.choice(sorted(present))).date())
+        window = log.chance.choice([EVERYTHING, some_month])
+        load(folder, window=window)
+        found = rows(
+            folder, f"SELECT item_id::INTEGER, played_at AT TIME ZONE '{zone}' FROM interactions"
+        )
+        loaded |= {number for number in present if window.holds(log.clock(number).date())}
+        assert sorted(found) == [(n, log.clock(n)) for n in sorted(loaded | {*dict(found)})]
+        loaded |= {*dict(found)}
+        log.change()
