@@ -28,7 +28,7 @@ days AS (
 losses AS (
     SELECT
         file,
-        max(played_on) FILTER (is_lost) AS last_day,
+        coalesce(max(played_on) FILTER (is_lost), min(played_on)) AS last_day,
         2 * sum(left_over) < sum(events) AS lost_most,
         arg_min(is_lost, played_on) AS lost_first
     FROM days
@@ -45,6 +45,6 @@ spans AS (
 SELECT file, last_day, lost_most
 FROM losses
 JOIN spans USING (file)
-WHERE (lost_most OR (lost_first AND new_last > old_last))
+WHERE (lost_most OR ((lost_first OR new_first > old_first) AND new_last > old_last))
     -- The same plays, some hours apart, were only given another time zone.
     AND NOT coalesce(new_plays = old_plays AND abs(epoch(new_first - old_first)) <= 14 * 3600, false)

@@ -80,6 +80,17 @@ def test_a_rolling_file_is_noticed_under_new_settings(tmp_path, key, value, hour
     assert load(folder) == times(1, 10, range(1, 12)) + times(2, 10)
 
 
+def test_a_file_that_rolls_on_by_the_hour_loses_nothing(tmp_path):
+    def from_hour(first):
+        hours = range(first, first + 10)
+        return HEADER + "".join(f"u,s{hour},2024-01-01 {hour:02}:00:00,radio\n" for hour in hours)
+
+    folder = project(tmp_path, KEEP, events=from_hour(0))
+    for first in (1, 2):
+        write_files(folder / "input", events=from_hour(first))
+        assert load(folder) == [f"01-01 {hour:02}" for hour in range(first + 10)]
+
+
 def test_a_rotation_to_other_headings_keeps_the_earlier_events(tmp_path):
     folder = project(tmp_path, KEEP)
     write_files(
@@ -173,8 +184,8 @@ class Log:
                 {"events": new},
                 {"events": current[1:] + new},
                 {"events": new, other: current},
-                {other: [n for name in older for n in files[name]], **dict.fromkeys(older, [])},
-                dict.fromkeys(older[:1], []),
+                {other: [n for name in older for n in files[name]], **dict.fromkeys(older)},
+                dict.fromkeys(older[:1]),
             ]
         )
         self.files = {name: own for name, own in files.items() if own}
