@@ -81,8 +81,8 @@ def _files_by_day(build: Build) -> dict[date, object]:
     for part in build.staging.parts(["events"]):
         for day in part.days:
             by_day[day].append(part.digest)
-    items = build.staging.parts(["items"]) if build.settings.exclude.artists else []
-    common = interactions.version(build.values), [part.digest for part in items]
+    items = build.staging.version(["items"] if build.settings.exclude.artists else [])
+    common = interactions.version(build.values), items
     return {day: (common, digests) for day, digests in by_day.items()}
 
 

@@ -92,10 +92,7 @@ def mark_tables_behind(assets: Iterable[Asset], build: Build) -> set[str]:
 
 
 def _recipe(asset: Asset, build: Build, span: Span, read: Mapping[str, str]) -> str:
-    parts = [
-        part.model_dump(exclude={"cache", "days"}) for part in build.staging.parts(asset.inputs)
-    ]
-    return fingerprint(asset.version(build.values), parts, span, read)
+    return fingerprint(asset.version(build.values), build.staging.version(asset.inputs), span, read)
 
 
 def _why_behind(asset: Asset, build: Build, behind: set[str]) -> str | None:

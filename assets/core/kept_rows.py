@@ -7,17 +7,23 @@ from earspan.sql.store.tables import SOURCES
 from earspan.store.database import scalar
 from earspan.store.spans import EVERYTHING
 
+# Its start may have been corrected, or read in another time zone.
+SAME_SPELL = """old.user_id = new.user_id AND (old.started_at = new.started_at
+    OR greatest(old.started_at, new.started_at) + INTERVAL 26 HOUR
+        < coalesce(least(old.ended_at, new.ended_at), 'infinity'))"""
+HAS_LOST_A_NAME = """old.item_id = new.item_id AND (
+    (old.title NOTNULL AND new.title ISNULL) OR (old.artist NOTNULL AND new.artist ISNULL))"""
 # By table: the inputs that it holds, and what makes a row the same as one in another file.
 LOADED = {
-    "items": (("items",), "item_id"),
-    "source_attributes": (("items", "artists"), "level, name, attribute"),
-    "source_tags": (("item_tags", "artist_tags"), "item_id, tag_key"),
-    "item_vectors": (("item_vectors",), "item_id"),
-    "playlists": (("playlists",), "playlist_id"),
-    "user_attributes": (("users",), "user_id, attribute"),
-    "subscriptions": (("subscriptions",), "user_id, started_at"),
-    "assignments": (("assignments",), "experiment, user_id"),
-    "recommendations": (("recommendations",), "ranker, user_id"),
+    "items": (("items",), "USING (item_id)"),
+    "source_attributes": (("items", "artists"), "USING (level, name, attribute)"),
+    "source_tags": (("item_tags", "artist_tags"), "USING (item_id, tag_key)"),
+    "item_vectors": (("item_vectors",), "USING (item_id)"),
+    "playlists": (("playlists",), "USING (playlist_id)"),
+    "user_attributes": (("users",), "USING (user_id, attribute)"),
+    "subscriptions": (("subscriptions",), f"ON {SAME_SPELL}"),
+    "assignments": (("assignments",), "USING (experiment, user_id)"),
+    "recommendations": (("recommendations",), "USING (ranker, user_id)"),
 }
 
 
@@ -45,7 +51,9 @@ def carry_over(asset: Asset, build: Build) -> bool:
     db, staging, choice = build.db, build.staging, build.project.settings.refresh.missing_files
     kept: list[str] = []
     for name, gone in missing(asset, build).items() if choice != "drop" else ():
-        lacking = f"FROM earlier_{name} ANTI JOIN {name} USING ({LOADED[name][1]})"
+        if name == "items":  # the events still give the id, but perhaps not the names
+            db.execute(f"DELETE FROM items new USING earlier_items old WHERE {HAS_LOST_A_NAME}")
+        lacking = f"FROM earlier_{name} old ANTI JOIN {name} new {LOADED[name][1]}"
         if rows := scalar(db, f"INSERT INTO {name} BY NAME {lacking}"):
             if choice == "stop":
                 raise rows_at_stake(gone, rows, name)

@@ -61,7 +61,7 @@ def as_files_are_now(project: Project) -> Project:
         return (
             source not in present
             and source.path in project.settings.refresh.skip
-            and (project.root / source.path).parent.is_dir()
+            and any(place.is_dir() for place in _places_of(source, project))
             and (
                 (source.format, source.input, source.borrow) in kinds or project.warehouse.exists()
             )
@@ -69,6 +69,13 @@ def as_files_are_now(project: Project) -> Project:
 
     now = (*(source for source in sources if not is_withdrawn(source)), *new)
     return replace(project, settings=project.settings.model_copy(update={"sources": now}))
+
+
+def _places_of(source: Source, project: Project) -> list[Path]:
+    """Its parent may be an archive or a folder that went with it, so also the watched folder."""
+    path = Path(source.path)
+    watched = filter(path.is_relative_to, map(Path, project.settings.refresh.folders))
+    return [project.root / place for place in (path.parent, *watched)]
 
 
 def unread_files(project: Project) -> str | None:

@@ -1,23 +1,25 @@
 """The stored events as their files would give them today, and the files that no longer do."""
 
 from collections.abc import Collection
-from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from earspan.errors import EarspanError
 from earspan.project import Project
 from earspan.settings import Source
 from earspan.sources.manifest import ReadAs, Staged
 from earspan.sources.missing_files import named_by
+from earspan.sources.names import some_of
 from earspan.sources.staged_file import in_zone_of
 from earspan.sql import files
 from earspan.sql.store.tables import EARLIER_RELEASE, SOURCES
 from earspan.store.database import Connection, literal, read_parquet, records, set_variables
-from earspan.store.spans import UNDATED_DAY
 
 # What follows a file's name once its events are kept and it holds others.
 REPLACED = " (replaced"
+# In microseconds, for a file that may have lost events of any time.
+FOREVER = 2**63 - 1
 
 
 class HeldEvents:
@@ -28,7 +30,7 @@ class HeldEvents:
         self.present = [part for part in staged if part.input == "events"]
         self._parts = {own.file: part for part in self.present for own in part.outcomes}
         loaded = records(db, f"FROM {SOURCES.name} WHERE input = 'events'")
-        self._digests = {row["file"]: row["digest"] for row in loaded}
+        self.digests = {row["file"]: row["digest"] for row in loaded}
         self._then = {row["file"]: ReadAs.stored(row["reading"]) for row in loaded}
 
     @cached_property
@@ -47,10 +49,18 @@ class HeldEvents:
             file: in_zone_of(source, settings, local[file].key) for file, source in sources.items()
         }
 
-    @property
-    def are_read_otherwise(self) -> bool:
+    def allow_a_range(self) -> bool:
+        """Not if they are read otherwise now, or some may have moved to another file.
+
+        Those outside the range would stay under a name that no longer says where they are.
+        """
         now = self.read_as | {file: part.reading for file, part in self._parts.items()}
-        return any(own[:2] != now[file][:2] for file, own in self._then.items())
+        if any(own[:2] != now[file][:2] for file, own in self._then.items()):
+            return False
+        digests = {file: part.digest for file, part in self._parts.items()}
+        changed = {file for file, _ in digests.items() ^ self.digests.items()}
+        present = self.events_of([self._parts[file] for file in changed & digests.keys()])
+        return not self._ask("moved_events", [*changed], present)
 
     def query(self) -> str:
         zones = ((file, own.zone, self.read_as[file].zone) for file, own in self._then.items())
@@ -67,34 +77,45 @@ class HeldEvents:
             f"FROM {read_parquet(caches)} WHERE outcome = 'kept'" if caches else "FROM held LIMIT 0"
         )
 
-    def replaced(self, missing: Collection[str]) -> dict[str, date]:
-        """Files that have dropped their history since they were loaded, with its last day."""
-        if None in self._digests.values():
+    def replaced(self, missing: Collection[str]) -> dict[str, int]:
+        """Files that have dropped their history since they were loaded, with the time it ends."""
+        if None in self.digests.values():
             return self._of_earlier_release(missing)
         changed = [
             file
-            for file, digest in self._digests.items()
+            for file, digest in self.digests.items()
             if file in self._parts and digest != self._parts[file].digest
         ]
         # Under other columns or another order of dates, the same rows have other times.
         reread = [file for file in changed if self._then[file].key != self._parts[file].reading.key]
         plays = dict(self._ask("reread_files", reread))
         return {
-            file: day or UNDATED_DAY
-            for file, day, lost_most in self._ask(
+            file: until or FOREVER
+            for file, until, lost_most in self._ask(
                 "replaced_files", [file for file in changed if plays.get(file) != "same"]
             )
             if not (lost_most and plays.get(file) == "alike")
         }
 
-    def _of_earlier_release(self, missing: Collection[str]) -> dict[str, date]:
+    def refuse_merged_listeners(self, kept: list[Staged]) -> None:
+        """An export with no `user` gets the first free number, which may be a kept listener's."""
+        if unnamed := [part for part in self.present if part.is_unnamed]:
+            tables = {"held": self.query(), "kept": self.events_of(kept)}
+            query = files.query("ingest/strangers", **tables, present=self.events_of(unnamed))
+            if strangers := [file for (file,) in self._db.execute(query).fetchall()]:
+                raise EarspanError(
+                    f"{some_of(strangers)}: its listener would get the name of one whose export is "
+                    "gone, and they share no play. Give it a source with a `user` in earspan.toml."
+                )
+
+    def _of_earlier_release(self, missing: Collection[str]) -> dict[str, int]:
         """It did not store which file each event came from."""
         if missing:
-            return {EARLIER_RELEASE: date.max}
+            return {EARLIER_RELEASE: FOREVER}
         as_one = f"SELECT * REPLACE ({literal(EARLIER_RELEASE)} AS file)"
         present = f"{as_one} FROM ({self.events_of(self.present)})"
         found = self._ask("replaced_files", [EARLIER_RELEASE], present)
-        return {file: day or UNDATED_DAY for file, day, _ in found}
+        return {file: until or FOREVER for file, until, _ in found}
 
     def _ask(self, name: str, compared: list[str], present: str = "") -> list[Any]:
         if not compared:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from earspan.fingerprint import fingerprint, reading_fingerprint
 from earspan.project import Project
 from earspan.settings import Reading, Source
-from earspan.sources.held_events import REPLACED, HeldEvents
+from earspan.sources.held_events import FOREVER, REPLACED, HeldEvents
 from earspan.sources.manifest import ReadAs, Staged
 from earspan.sources.missing_files import rows_at_stake
 from earspan.sources.reader import ROWS_PER_BATCH, Batches, Part
@@ -34,19 +34,22 @@ class KeptEvents:
         self._db, self._settings, self._folder = db, project.settings, folder
         self._held = HeldEvents(db, project, folder, staged)
         self._present = self._held.present
-        # Whether some days may be loaded while the others stay as they are.
-        self.allow_a_range = not self._held.are_read_otherwise
+        self._replaced: dict[str, int] = {}
+
+    def allow_a_range(self) -> bool:
+        """After `parts`. A replaced file's old events could not be told from its new ones again."""
+        return not self._replaced and self._held.allow_a_range()
 
     def parts(self, missing: Collection[str]) -> list[Staged]:
         """Under refresh.missing_files = stop, it raises if there would be any."""
         choice = self._settings.refresh.missing_files
         if choice == "drop" or self._will_be_refused():
             return []
-        replaced = self._held.replaced(missing)
-        # Old and new events would stand under one name, and the old could not be told again.
-        self.allow_a_range &= not replaced
-        lost = dict.fromkeys(missing, date.max) | replaced
+        self._replaced = self._held.replaced(missing)
+        lost = dict.fromkeys(missing, FOREVER) | self._replaced
         kept = [part for part in self._staged(lost) if part.rows_read] if lost else []
+        if kept:
+            self._held.refuse_merged_listeners(kept)
         if kept and choice == "stop":
             named = {own.file.partition(REPLACED)[0] for part in kept for own in part.outcomes}
             named = (named - {EARLIER_RELEASE}) or {*missing} or named
@@ -61,7 +64,7 @@ class KeptEvents:
         share = self._settings.streams.max_rejected_share
         return any(bad > (good + bad) * share + 1e-9 for good, bad in counts.values())
 
-    def _staged(self, lost: dict[str, date]) -> Iterator[Staged]:
+    def _staged(self, lost: dict[str, int]) -> Iterator[Staged]:
         db, jobs, near = self._db, [], {}
         # After a first run of `interactions` alone.
         built = {name for (name,) in db.execute("SHOW TABLES").fetchall()}
@@ -82,12 +85,10 @@ class KeptEvents:
             others = {part.digest: part for day in around for part in holders.get(day, ())}
             read_as = self._held.read_as.get(file, ReadAs())
             how = reading_fingerprint(), self._settings.erased, self._settings.timezone, read_as
-            key = fingerprint(how, file, count, lost[file], sorted(others))
-            name = (
-                file
-                if lost[file] == date.max or file == EARLIER_RELEASE
-                else f"{file}{REPLACED}, {key[:6]})"
-            )
+            is_in_use = file in self._replaced and file != EARLIER_RELEASE
+            which = file, count, lost[file], is_in_use and self._held.digests[file]
+            key = fingerprint(how, which, sorted(others))
+            name = f"{file}{REPLACED}, {key[:10]})" if is_in_use else file
             zone = Reading(timezone=read_as.zone or "project")
             source = Source(format="plain", path=name, reading=zone)
             rows = partial(self._rows, file)
@@ -105,7 +106,7 @@ class KeptEvents:
         for name in ("at_stake", *(table.name for table in unbuilt)):
             db.execute(f"DROP TABLE IF EXISTS temp.{name}")
 
-    def _find_rows(self, lost: dict[str, date], wanted: list[str], present: list[Staged]) -> None:
+    def _find_rows(self, lost: dict[str, int], wanted: list[str], present: list[Staged]) -> None:
         set_variables(
             self._db, lost_files=[*lost], lost_until=[*lost.values()], wanted_files=wanted
         )

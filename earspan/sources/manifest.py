@@ -40,6 +40,7 @@ class Staged(BaseModel):
     input: str
     borrowed: bool
     in_ledger: bool
+    is_unnamed: bool
     rows_read: int
     notes: dict[str, str]
     # By the file's own rules, before exclusions and other files have a say.

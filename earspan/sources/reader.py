@@ -41,6 +41,8 @@ class Part:
     needs: tuple[Path, ...] = ()
     # False if another part already accounts for these rows.
     in_ledger: bool = True
+    # Its listener has no name in the settings, and was given a number.
+    is_unnamed: bool = False
     # The source has its own rule for what counts as a stream, so `plays` is final.
     own_stream_rule: bool = False
     # Topic to a sentence that readers of the results must know. It goes to `source_notes`.

@@ -81,6 +81,7 @@ class Job:
                 input=part.input,
                 borrowed=part.source.borrow,
                 in_ledger=part.in_ledger,
+                is_unnamed=part.is_unnamed,
                 rows_read=rows_read,  # counted before cleaning, for the check that none is lost
                 notes=dict(part.notes),
                 outcomes=found("outcomes"),

@@ -51,7 +51,8 @@ def expose(db: Connection, staging: Staging, inputs: Collection[str]) -> None:
         if name == "events":
             view("read_events", f"FROM {own}")
             view("overlaps", _overlaps(db, staging, parts))
-            leaves_out = scalar(db, LEAVES_OUT)
+            if leaves_out := scalar(db, LEAVES_OUT):
+                db.register("kept_artists", staging.kept_artists)
             view("all_events", files.query("staging/exclusions") if leaves_out else NO_EXCLUSIONS)
             own = counted = "staged_all_events"
         view(name, f"FROM {own} WHERE outcome = 'kept'")

@@ -5,10 +5,13 @@ import shutil
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from threading import Event
 
+import duckdb
+import pyarrow as pa
 from pydantic import TypeAdapter
 
 from earspan.errors import EarspanError
@@ -44,10 +47,15 @@ class Staging:
     def parts(self, inputs: Collection[str]) -> list[Staged]:
         return [part for part in self._all if part.input in inputs] if inputs else []
 
+    def version(self, inputs: Collection[str]) -> object:
+        """All that their staged rows depend on."""
+        parts = [part.model_dump(exclude={"cache", "days"}) for part in self.parts(inputs)]
+        return parts, "items" in inputs and len(self.kept_artists) > 0
+
     def portable(self) -> "Staging":
         """The same parts, for another process, which need not see the user's files."""
         other = Staging(self._project, print)
-        other._all = self._all
+        other._all, other.kept_artists = self._all, self.kept_artists
         return other
 
     def overlaps_file(self, staged: list[Staged]) -> Path:
@@ -60,7 +68,17 @@ class Staging:
     @property
     def allows_a_range(self) -> bool:
         """Whether the stored events of other days can stay beside those of today's files."""
-        return bool(self._all) and self._kept.allow_a_range
+        return bool(self._all) and self._kept.allow_a_range()
+
+    @cached_property
+    def kept_artists(self) -> pa.Table:
+        """By item, for exclusions, if an items file is gone and its rows are kept."""
+        settings = self._project.settings
+        is_wanted = settings.exclude.artists and settings.refresh.missing_files != "drop"
+        if self._db and is_wanted and self.missing("items"):
+            with suppress(duckdb.CatalogException):  # a user has dropped it
+                return self._db.sql("SELECT item_id, artist FROM main.items").to_arrow_table()
+        return pa.schema({"item_id": pa.string(), "artist": pa.string()}).empty_table()
 
     @cached_property
     def _kept(self) -> KeptEvents:

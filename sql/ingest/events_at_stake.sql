@@ -3,16 +3,27 @@ WITH lost AS (
     SELECT unnest(getvariable('lost_files')) AS file, unnest(getvariable('lost_until')) AS until
 ),
 
+-- Without a clock, two plays of a song are told apart by little else than their count and context.
+both_sides AS NOT MATERIALIZED (
+    SELECT *, hash(user_id, item_id, epoch_us(played_at), ms_played, CASE
+        WHEN epoch_us(played_at) % 900000000 <> 0 THEN 0
+        WHEN played_at <> date_trunc('day', played_at) THEN 0
+        ELSE hash(plays::BIGINT, context)
+    END) AS play
+    FROM (
+        SELECT *, true AS is_held FROM held
+        UNION ALL BY NAME
+        SELECT user_id, item_id, played_at, ms_played, plays, context, false AS is_held FROM present
+    )
+),
+
 days AS (
     SELECT DISTINCT played_on FROM held WHERE list_contains(getvariable('wanted_files'), file)
 ),
 
 nearby AS MATERIALIZED (
-    SELECT
-        held.*,
-        hash(user_id, item_id, epoch_us(played_at), ms_played) AS play,
-        until IS NOT NULL AND coalesce(played_on - 1 <= until, true) AS is_lost
-    FROM held
+    SELECT held.*, until IS NOT NULL AND coalesce(epoch_us(played_at) < until, true) AS is_lost
+    FROM (FROM both_sides WHERE is_held) AS held
     SEMI JOIN days ON days.played_on IS NOT DISTINCT FROM held.played_on
     LEFT JOIN lost USING (file)
 ),
@@ -22,7 +33,7 @@ shortfall AS (
     FROM (
         SELECT play, 1 AS copies FROM nearby
         UNION ALL
-        SELECT hash(user_id, item_id, epoch_us(played_at), ms_played), -1 FROM present
+        SELECT play, -1 FROM both_sides WHERE NOT is_held
     )
     GROUP BY play
     HAVING sum(copies) > 0

@@ -1,5 +1,5 @@
--- Files that were rotated or cut in place, with the last day that they lost. Times are compared,
--- so that a file whose ids were corrected has lost nothing.
+-- Files that were rotated or cut in place, with the time before which events may have gone. Times
+-- are compared, so that a file whose ids were corrected has lost nothing.
 WITH before AS MATERIALIZED (
     SELECT file, played_on, played_at, count(*) AS events, sum(hash(user_id, item_id)) AS plays
     FROM held
@@ -19,7 +19,9 @@ days AS (
         played_on,
         sum(before.events) AS events,
         sum(least(before.events, coalesce(now.events, 0))) AS left_over,
-        2 * left_over < sum(before.events) AS is_lost
+        2 * left_over < sum(before.events) AS is_lost,
+        min(before.played_at) AS first_time,
+        min(before.played_at) FILTER (now.events >= before.events) AS first_whole_time
     FROM before
     LEFT JOIN now ON now.file = before.file AND now.played_at IS NOT DISTINCT FROM before.played_at
     GROUP BY before.file, played_on
@@ -28,10 +30,10 @@ days AS (
 losses AS (
     SELECT
         file,
-        coalesce(max(played_on) FILTER (is_lost), min(played_on)) AS last_day,
+        min(first_whole_time) FILTER (coalesce(played_on > last_lost_day, true)) AS until,
         2 * sum(left_over) < sum(events) AS lost_most,
-        arg_min(is_lost, played_on) AS lost_first
-    FROM days
+        min(first_time) IS DISTINCT FROM min(first_whole_time) AS lost_first
+    FROM (SELECT *, max(played_on) FILTER (is_lost) OVER (PARTITION BY file) AS last_lost_day FROM days)
     GROUP BY file
 ),
 
@@ -42,9 +44,9 @@ spans AS (
     GROUP BY file
 )
 
-SELECT file, last_day, lost_most
+SELECT file, epoch_us(until), lost_most
 FROM losses
 JOIN spans USING (file)
-WHERE (lost_most OR ((lost_first OR new_first > old_first) AND new_last > old_last))
+WHERE (lost_most OR (lost_first AND new_last > old_last))
     -- The same plays, some hours apart, were only given another time zone.
-    AND NOT coalesce(new_plays = old_plays AND abs(epoch(new_first - old_first)) <= 14 * 3600, false)
+    AND (new_plays = old_plays AND abs(epoch(new_first - old_first)) BETWEEN 1 AND 14 * 3600) IS NOT TRUE

@@ -2,7 +2,11 @@
 -- staged, under another outcome, so that taking the name off the list brings it back.
 WITH excluded_items AS (
     SELECT item_id, min(folded(artist)) AS excluded_artist
-    FROM staged_items
+    FROM (
+        SELECT item_id, artist FROM staged_items
+        UNION ALL
+        FROM kept_artists ANTI JOIN staged_items USING (item_id)
+    )
     WHERE listed(folded(artist), folded_list(getvariable('exclude_artists')))
     GROUP BY item_id
 ),

@@ -25,7 +25,7 @@ def load(folder, **options):
     """Each event's time, in UTC."""
     build(folder, only=["interactions"], **options)
     times = "SELECT strftime(played_at AT TIME ZONE 'UTC', '%m-%d %H') FROM interactions"
-    return sorted(time for (time,) in rows(folder, times))
+    return sorted(time or "" for (time,) in rows(folder, times))
 
 
 def times(number, hour, days=range(1, 11)):
@@ -52,6 +52,13 @@ def test_a_backfill_after_a_rotation_keeps_the_earlier_events(tmp_path):
     write_files(folder / "input", events=HEADER + month(2) + month(3) + month(4))
     load(folder, window=FEBRUARY)
     assert load(folder) == [time for number in (1, 2, 3, 4) for time in times(number, 10)]
+
+
+def test_a_file_can_rotate_on_every_run_with_as_many_events(tmp_path):
+    folder = project(tmp_path, KEEP)
+    for last in (2, 3, 4):
+        write_files(folder / "input", events=HEADER + month(last))
+        assert load(folder) == [time for number in range(1, last + 1) for time in times(number, 10)]
 
 
 def test_a_backfill_does_not_hide_that_rotated_events_went_to_another_file(tmp_path):
@@ -89,6 +96,37 @@ def test_a_file_that_rolls_on_by_the_hour_loses_nothing(tmp_path):
     for first in (1, 2):
         write_files(folder / "input", events=from_hour(first))
         assert load(folder) == [f"01-01 {hour:02}" for hour in range(first + 10)]
+
+
+@pytest.mark.parametrize("clock", [" {hour}:00:00", ""], ids=["timed", "dates"])
+@pytest.mark.parametrize("gone", [4, 14])
+def test_a_rolling_file_is_cut_within_a_day_and_after_a_weekend(tmp_path, clock, gone):
+    lines = [
+        f"u,s{day}-{hour},2024-01-{day:02}{clock.format(hour=hour)},radio\n"
+        for day in (5, 8, 9, 10, 11)
+        for hour in range(10, 20)
+    ]
+    folder = project(tmp_path, KEEP, events=HEADER + "".join(lines[:40]))
+    corrected = "".join(lines[gone:]).replace("s9-15", "corrected")
+    write_files(folder / "input", events=HEADER + corrected)
+    assert len(load(folder)) == 50
+
+
+def test_a_backfill_does_not_hide_that_a_file_was_split(tmp_path):
+    folder = project(tmp_path, events=HEADER + month(1) + month(2) + month(3))
+    write_files(folder / "input", events=HEADER + month(2) + month(3), events_1=HEADER + month(1))
+    load(folder, window=FEBRUARY)
+    (folder / "input/events_1.csv").unlink()
+    with pytest.raises(EarspanError, match=r"events_1.csv: .* 10 rows"):
+        load(folder)
+
+
+def test_kept_counts_are_not_taken_for_those_of_a_later_file(tmp_path):
+    folder = project(tmp_path, KEEP, events="user_id,item_id,plays\nu,a,5\nu,b,3\n")
+    (folder / "input/events.csv").unlink()
+    write_files(folder / "input", events_2="user_id,item_id,plays\nu,a,2\nu,b,1\n")
+    build(folder, only=["interactions"])
+    assert rows(folder, "SELECT sum(plays) FROM interactions") == [(11,)]
 
 
 def test_a_rotation_to_other_headings_keeps_the_earlier_events(tmp_path):

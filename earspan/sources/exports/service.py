@@ -63,6 +63,7 @@ class Service:
             files[first],
             partial(self._batches, user, files, settings),
             needs=tuple(others),
+            is_unnamed=not any(source.user for source in files.values()),
             notes=IDENTITY | dict(self.notes([*files])),
             # A name that is not in the settings must still key the staged rows.
             columns={} if files[first].user else {"user_id": user},
