@@ -7,10 +7,11 @@ from earspan.sql.store.tables import SOURCES
 from earspan.store.database import scalar
 from earspan.store.spans import EVERYTHING
 
-# Its start may have been corrected, or read in another time zone.
-SAME_SPELL = """old.user_id = new.user_id AND (old.started_at = new.started_at
-    OR greatest(old.started_at, new.started_at) + INTERVAL 26 HOUR
-        < coalesce(least(old.ended_at, new.ended_at), 'infinity'))"""
+# It may have been read in another time zone.
+SAME_SPELL = """old.user_id = new.user_id AND (old.started_at = new.started_at OR (
+    old.plan = new.plan AND abs(epoch(old.started_at - new.started_at)) <= 26 * 3600
+    AND (greatest(old.started_at, new.started_at)
+        < least(old.ended_at, new.ended_at)) IS NOT FALSE))"""
 HAS_LOST_A_NAME = """old.item_id = new.item_id AND (
     (old.title NOTNULL AND new.title ISNULL) OR (old.artist NOTNULL AND new.artist ISNULL))"""
 # By table: the inputs that it holds, and what makes a row the same as one in another file.

@@ -105,8 +105,6 @@ def why_withheld(arms: Sequence[pd.DataFrame], metric: str, means: Means) -> str
 def _clear_difference(first: "pd.Series[Any]", second: "pd.Series[Any]") -> float:
     """Of the means, or 0 if chance could give it."""
     ours, theirs = first.to_numpy(np.float64), second.to_numpy(np.float64)
-    difference, error = (
-        ours.mean() - theirs.mean(),
-        np.hypot(scipy.stats.sem(ours), scipy.stats.sem(theirs)),
-    )
+    difference = ours.mean() - theirs.mean()
+    error = np.hypot(scipy.stats.sem(ours), scipy.stats.sem(theirs))
     return float(difference * (abs(difference) > Z_95 * error))

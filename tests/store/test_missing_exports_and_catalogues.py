@@ -81,3 +81,13 @@ def test_a_renamed_subscription_is_the_same_in_another_zone_and_an_earlier_one_i
         loaded(folder)
     change(folder, "refresh.missing_files", "keep")
     assert loaded(folder, "SELECT plan FROM subscriptions ORDER BY 1") == ["free", "premium"]
+
+
+def test_a_later_subscription_does_not_stand_in_for_one_that_is_gone(tmp_path):
+    spell = "user_id,plan,started_at\nu0,premium,2023-0{}-01\n"
+    folder = project_from(tmp_path, events=HEADER + month(1), subscriptions=spell.format(1))
+    loaded(folder)
+    (folder / "input/subscriptions.csv").unlink()
+    write_files(folder / "input", subscriptions_2=spell.format(6))
+    with pytest.raises(EarspanError, match=r"subscriptions.csv: .* 1 row "):
+        loaded(folder)
