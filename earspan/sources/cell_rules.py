@@ -1,5 +1,6 @@
 """The rules that make each input's columns. A row's outcome is the fault of the first it fails."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, reduce
@@ -64,15 +65,16 @@ RULES = {
 
 
 @cache
-def _database() -> Connection:
-    """Made once, with macros that all its cursors see. Each has its own zone and variables."""
+def _database_of(process_id: int) -> Connection:
+    """With macros that all its cursors see. A forked process would lack its parent's threads."""
     db = new_session()
     db.execute((files.macros("names") + files.macros("parsing")).replace("TEMP MACRO", "MACRO"))
     return db
 
 
 def new_cursor(timezone: str) -> Connection:
-    db = _database().cursor()
+    """Each has its own zone and variables."""
+    db = _database_of(os.getpid()).cursor()
     db.execute(f"SET SESSION TimeZone = {literal(timezone)}; SET enable_progress_bar = false")
     return db
 
