@@ -9,6 +9,7 @@ import pytest
 from earspan import EarspanError
 from earspan.project import Project
 from earspan.store.spans import EVERYTHING, Span
+from tests.store.test_any_order import HISTORIES
 from tests.support import build, project_from, rows, write_files
 
 HEADER = "user_id,item_id,played_at,context\n"
@@ -237,7 +238,7 @@ class Log:
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(HISTORIES))
 def test_whatever_happens_to_a_log_each_event_that_was_loaded_stays_once(tmp_path, seed):
     folder = project(tmp_path, KEEP, events=f"{HEADER}u,0,2024-01-01 00:00:00,radio\n")
     log, zone, loaded = Log(folder / "input", seed), "UTC", set()
