@@ -18,11 +18,10 @@ from earspan.sources.numbers import with_values
 from earspan.sources.reader import Part
 from earspan.sources.tables.texts import as_texts, may_hold
 from earspan.sql import files
-from earspan.store.database import literal, records, set_variables
+from earspan.store.database import records, set_variables
 
 TIMES_SAMPLED = 100
-# No other zone keeps their time.
-UNUSUAL_ZONES = ("Pacific/Marquesas", "Australia/Eucla")
+TWO_ZONES = ("Pacific/Marquesas", "Australia/Eucla")
 
 
 class Cleaner:
@@ -44,8 +43,7 @@ class Cleaner:
         self._timezone, self._db = reading.timezone, new_cursor(reading.timezone)
         set_variables(self._db, semicolons=bool(part and part.semicolons), **self._conventions)
         self._erases = False
-        # Whether another time zone would give other times. None until it has met some.
-        self.has_local_times: bool | None = None
+        self._some_times: pa.Table | None = None
         if erased and erased.users and "user_id" in self._input.columns:
             set_variables(self._db, erased_salt=erased.salt, erased_users=list(erased.users))
             self._db.execute(files.macros("erasure"))
@@ -72,8 +70,10 @@ class Cleaner:
         if self._name == "events":
             columns["own_rule"] = pa.repeat(self._own_rule, count)
             columns["played_at"] = with_days_local(columns["played_at"], self._timezone)
-            if self.has_local_times is None and "played_at" in cells:
-                self.has_local_times = self._are_local(cells["played_at"].values)
+            if self._some_times is None and "played_at" in cells:
+                times = cells["played_at"].values
+                places = np.linspace(0, len(times) - 1, TIMES_SAMPLED, dtype=np.int64)
+                self._some_times = times.take(places)
         place = {
             "file": batch["file"].cast(TEXT).combine_chunks(),
             "input": repeated(pa.scalar(self._name), count),
@@ -86,6 +86,20 @@ class Cleaner:
     def empty(self) -> pa.Table:
         schema = pa.schema({"row_number": pa.int64(), "problem": pa.string(), "file": pa.string()})
         return self.clean(schema.empty_table())
+
+    def has_local_times(self) -> bool:
+        """Whether another time zone would have given other times."""
+        if (sample := self._some_times) is None:
+            return False
+
+        def read_in(zone: str) -> pa.ChunkedArray:
+            with new_cursor(zone) as db:
+                set_variables(db, **self._conventions)
+                read = run_query(db, "played_at", sample)["played_at"]
+            return with_days_local(read.cast(pa.timestamp("us", "UTC")), zone)
+
+        own, other = map(read_in, TWO_ZONES)
+        return 2 * len(own.filter(pc.not_equal(own, other))) > len(own.drop_null())
 
     def _cells(self, batch: pa.Table) -> dict[str, Distinct]:
         read = {name for rule in RULES[self._name] for name in rule.reads}
@@ -107,20 +121,6 @@ class Cleaner:
             else Distinct.of(name, encoded(batch[name]))
             for name in texts
         }
-
-    def _are_local(self, times: pa.Table) -> bool:
-        sample = times.take(np.linspace(0, len(times) - 1, TIMES_SAMPLED, dtype=np.int64))
-
-        def read_in(zone: str) -> pa.ChunkedArray:
-            self._db.execute(f"SET SESSION TimeZone = {literal(zone)}")
-            read = run_query(self._db, "played_at", sample)["played_at"]
-            return with_days_local(read.cast(pa.timestamp("us", "UTC")), zone)
-
-        other, own = (
-            read_in(UNUSUAL_ZONES[self._timezone == UNUSUAL_ZONES[0]]),
-            read_in(self._timezone),
-        )
-        return 2 * len(own.filter(pc.not_equal(own, other))) > len(own.drop_null())
 
     def _vectors(self, column: pa.ChunkedArray) -> Distinct:
         lists = column.combine_chunks()

@@ -45,8 +45,18 @@ class HeldEvents:
             if source.format == "plain" and source.input in (None, "events"):
                 named = {*named_by(source, self._project, paths.values())}
                 sources |= {file: source for file in local if paths[file] in named}
-        return self._then | {
-            file: in_zone_of(source, settings, local[file].key) for file, source in sources.items()
+        now = dict(self._then)
+        for file, source in sources.items():
+            own = in_zone_of(source, settings, local[file].key)
+            has_moved = local[file].moved or own.zone != local[file].zone
+            now[file] = own._replace(moved="moved" if has_moved else "")
+        return now
+
+    @cached_property
+    def changed(self) -> dict[str, Staged]:
+        """By file, the parts of those that are new or have other rows than were loaded."""
+        return {
+            file: own for file, own in self._parts.items() if own.digest != self.digests.get(file)
         }
 
     def allow_a_range(self) -> bool:
@@ -55,12 +65,10 @@ class HeldEvents:
         Those outside the range would stay under a name that no longer says where they are.
         """
         now = self.read_as | {file: part.reading for file, part in self._parts.items()}
-        if any(own[:2] != now[file][:2] for file, own in self._then.items()):
+        if not all(own.is_like(now[file]) for file, own in self._then.items()):
             return False
-        digests = {file: part.digest for file, part in self._parts.items()}
-        changed = {file for file, _ in digests.items() ^ self.digests.items()}
-        present = self.events_of([self._parts[file] for file in changed & digests.keys()])
-        return not self._ask("moved_events", [*changed], present)
+        compared = [*self.changed, *self.digests.keys() - self._parts.keys()]
+        return not self._ask("moved_events", compared, self.events_of(self.changed.values()))
 
     def query(self) -> str:
         zones = ((file, own.zone, self.read_as[file].zone) for file, own in self._then.items())
@@ -81,11 +89,7 @@ class HeldEvents:
         """Files that have dropped their history since they were loaded, with the time it ends."""
         if None in self.digests.values():
             return self._of_earlier_release(missing)
-        changed = [
-            file
-            for file, digest in self.digests.items()
-            if file in self._parts and digest != self._parts[file].digest
-        ]
+        changed = [file for file in self.changed if file in self.digests]
         # Under other columns or another order of dates, the same rows have other times.
         reread = [file for file in changed if self._then[file].key != self._parts[file].reading.key]
         plays = dict(self._ask("reread_files", reread))

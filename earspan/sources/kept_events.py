@@ -1,7 +1,7 @@
 """Events that the warehouse holds and no file does, staged again as if their files were there."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
@@ -29,32 +29,28 @@ NOTE = {"missing_files": "Some source files are gone. Their events are kept from
 
 class KeptEvents:
     def __init__(
-        self, db: Connection, project: Project, folder: Path, staged: list[Staged]
+        self, db: Connection, project: Project, folder: Path, staged: list[Staged], gone: list[str]
     ) -> None:
+        """Under refresh.missing_files = stop, it raises if there would be any."""
         self._db, self._settings, self._folder = db, project.settings, folder
         self._held = HeldEvents(db, project, folder, staged)
-        self._present = self._held.present
-        self._replaced: dict[str, int] = {}
+        self._present, choice = self._held.present, self._settings.refresh.missing_files
+        is_wanted = choice != "drop" and not self._will_be_refused()
+        self._replaced = self._held.replaced(gone) if is_wanted else {}
+        lost = dict.fromkeys(gone if is_wanted else (), FOREVER) | self._replaced
+        # Those with a new file of their days that is read in another way.
+        self._doubtful: list[str] = []
+        self.parts = [part for part in self._staged(lost) if part.rows_read] if lost else []
+        if self.parts:
+            self._held.refuse_merged_listeners(self.parts)
+        if self.parts and choice == "stop":
+            named = {own.file.partition(REPLACED)[0] for p in self.parts for own in p.outcomes}
+            named = (named - {EARLIER_RELEASE}) or {*gone} or named
+            raise rows_at_stake(named, sum(part.rows_read for part in self.parts), "interactions")
 
     def allow_a_range(self) -> bool:
-        """After `parts`. A replaced file's old events could not be told from its new ones again."""
-        return not self._replaced and self._held.allow_a_range()
-
-    def parts(self, missing: Collection[str]) -> list[Staged]:
-        """Under refresh.missing_files = stop, it raises if there would be any."""
-        choice = self._settings.refresh.missing_files
-        if choice == "drop" or self._will_be_refused():
-            return []
-        self._replaced = self._held.replaced(missing)
-        lost = dict.fromkeys(missing, FOREVER) | self._replaced
-        kept = [part for part in self._staged(lost) if part.rows_read] if lost else []
-        if kept:
-            self._held.refuse_merged_listeners(kept)
-        if kept and choice == "stop":
-            named = {own.file.partition(REPLACED)[0] for part in kept for own in part.outcomes}
-            named = (named - {EARLIER_RELEASE}) or {*missing} or named
-            raise rows_at_stake(named, sum(part.rows_read for part in kept), "interactions")
-        return kept
+        """Once some days were loaded, old events could not be told from new ones again."""
+        return not (self._replaced or self._doubtful) and self._held.allow_a_range()
 
     def _will_be_refused(self) -> bool:
         """The check on malformed rows names that cause better."""
@@ -75,6 +71,7 @@ class KeptEvents:
         for other in self._present:
             for day in other.days:
                 holders[day].append(other)
+        arrived = {part.digest: part.reading for part in self._held.changed.values()}
         counted = "SELECT file, count(*), list(DISTINCT played_on), bool_or(own_rule) FROM held"
         query = files.given(
             f"{counted} WHERE list_contains(?, file) GROUP BY 1 ORDER BY 1", held=self._held.query()
@@ -84,6 +81,8 @@ class KeptEvents:
             around = (d for day in days for d in _around(day))
             others = {part.digest: part for day in around for part in holders.get(day, ())}
             read_as = self._held.read_as.get(file, ReadAs())
+            if not all(arrived[own].is_like(read_as) for own in arrived.keys() & others):
+                self._doubtful.append(file)
             how = reading_fingerprint(), self._settings.erased, self._settings.timezone, read_as
             is_in_use = file in self._replaced and file != EARLIER_RELEASE
             which = file, count, lost[file], is_in_use and self._held.digests[file]
@@ -102,18 +101,19 @@ class KeptEvents:
         for job, read_as in jobs:
             if not job.is_done:
                 job.run(lambda _: None)
-            yield job.manifest().model_copy(update={"reading": read_as})
+            yield job.manifest().model_copy(update={"reading": read_as, "is_kept": True})
         for name in ("at_stake", *(table.name for table in unbuilt)):
             db.execute(f"DROP TABLE IF EXISTS temp.{name}")
 
     def _find_rows(self, lost: dict[str, int], wanted: list[str], present: list[Staged]) -> None:
-        set_variables(
-            self._db, lost_files=[*lost], lost_until=[*lost.values()], wanted_files=wanted
-        )
-        query = files.query(
-            "ingest/events_at_stake", held=self._held.query(), present=self._held.events_of(present)
-        )
-        self._db.execute(f"CREATE OR REPLACE TEMP TABLE at_stake AS {query}")
+        db, given = self._db, {"held": self._held.query(), "present": self._held.events_of(present)}
+        set_variables(db, lost_files=[*lost], lost_until=[*lost.values()], wanted_files=wanted)
+        query = files.query("ingest/events_at_stake", **given)
+        db.execute(f"CREATE OR REPLACE TEMP TABLE at_stake AS {query}")
+        if self._doubtful:
+            set_variables(db, doubtful_files=self._doubtful)
+            twins = files.query("ingest/shifted_twins", **given)
+            db.execute(f"DELETE FROM at_stake WHERE rowid IN ({twins})")
 
     def _rows(self, file: str) -> Batches:
         numbered = "SELECT row_number() OVER () AS row_number, NULL::TEXT AS problem"

@@ -24,10 +24,15 @@ class ReadAs(NamedTuple):
     # Of times that were written without an offset, and whether their source sets it.
     zone: str = ""
     set_by: str = ""
+    # Set if kept times were taken to that zone, which cannot restore an hour that theirs skipped.
+    moved: str = ""
 
     @classmethod
     def stored(cls, text: str | None) -> Self:
         return cls(*(text or "").split())
+
+    def is_like(self, other: Self) -> bool:
+        return self._replace(set_by=other.set_by) == other
 
 
 class Staged(BaseModel):
@@ -47,9 +52,12 @@ class Staged(BaseModel):
     outcomes: list[Outcome]
     # Of its kept events, in the project's time zone. In a bundle, once for each of its files.
     days: list[date]
+    # Staged from the warehouse, for a file that is gone.
+    is_kept: bool = False
 
 
 def sharing_days(staged: list[Staged]) -> list[Staged]:
-    """Only these files can hold each other's plays."""
+    """Only these files can hold each other's plays. Kept events were compared one to one."""
+    staged = [part for part in staged if not part.is_kept]
     holders = Counter(day for part in staged for day in part.days if day != UNDATED_DAY)
     return [part for part in staged if any(holders[day] > 1 for day in part.days)]

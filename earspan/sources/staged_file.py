@@ -77,7 +77,7 @@ class Job:
             staged = Staged(
                 cache=self.cache.name,
                 digest=file_fingerprint(self.cache),
-                reading=self._read_as(bool(cleaner.has_local_times)),
+                reading=self._read_as(cleaner),
                 input=part.input,
                 borrowed=part.source.borrow,
                 in_ledger=part.in_ledger,
@@ -91,13 +91,13 @@ class Job:
         with replacing(self.cache.with_suffix(".json")) as unfinished:
             unfinished.write_text(staged.model_dump_json(), encoding="utf-8")
 
-    def _read_as(self, has_local_times: bool) -> ReadAs:
+    def _read_as(self, cleaner: Cleaner) -> ReadAs:
         source = self.part.source
         reading = self.settings.reading_for(source)
         if source.format != "plain":  # its reader may have applied the zone
             return ReadAs(fingerprint(reading.date_order, reading.timezone))
         key = fingerprint(reading.date_order, dict(self.part.columns), source.query)
-        return in_zone_of(source, self.settings, key) if has_local_times else ReadAs(key)
+        return in_zone_of(source, self.settings, key) if cleaner.has_local_times() else ReadAs(key)
 
 
 def in_zone_of(source: Source, settings: Settings, key: str) -> ReadAs:

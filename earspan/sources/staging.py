@@ -68,7 +68,7 @@ class Staging:
     @property
     def allows_a_range(self) -> bool:
         """Whether the stored events of other days can stay beside those of today's files."""
-        return bool(self._all) and self._kept.allow_a_range()
+        return self._kept.allow_a_range()
 
     @cached_property
     def kept_artists(self) -> pa.Table:
@@ -83,7 +83,8 @@ class Staging:
     @cached_property
     def _kept(self) -> KeptEvents:
         assert self._db
-        return KeptEvents(self._db, self._project, self.folder, self._present[0])
+        present, gone = self._present[0], self.missing("events")
+        return KeptEvents(self._db, self._project, self.folder, present, gone)
 
     @cached_property
     def _missing(self) -> dict[str, list[str]]:
@@ -114,7 +115,7 @@ class Staging:
         staged, manifests = self._present
         if self._db is None:  # and so it cannot tell which caches are still wanted
             return staged
-        staged = [*staged, *self._kept.parts(self.missing("events"))]
+        staged = [*staged, *self._kept.parts]
         wanted = {
             *manifests,
             self.overlaps_file(staged),

@@ -42,11 +42,21 @@ spans AS (
     ON state IN ('old', 'new')
     USING min(played_at) AS first, max(played_at) AS last, sum(plays) AS plays
     GROUP BY file
+),
+
+-- These still have every play up to their old end, so a first time that is gone was corrected.
+retimed AS (
+    SELECT file
+    FROM now
+    JOIN spans USING (file)
+    WHERE played_at <= old_last
+    GROUP BY file, old_plays
+    HAVING sum(plays) = old_plays
 )
 
 SELECT file, epoch_us(until), lost_most
 FROM losses
 JOIN spans USING (file)
-WHERE (lost_most OR (lost_first AND new_last > old_last))
+WHERE (lost_most OR (lost_first AND new_last > old_last AND file NOT IN (FROM retimed)))
     -- The same plays, some hours apart, were only given another time zone.
     AND (new_plays = old_plays AND abs(epoch(new_first - old_first)) BETWEEN 1 AND 14 * 3600) IS NOT TRUE

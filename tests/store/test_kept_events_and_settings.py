@@ -198,6 +198,59 @@ def test_a_backfill_after_a_change_of_channels_gives_each_context_one_channel(tm
     ]
 
 
+def test_a_play_that_a_lost_file_had_twice_and_its_successor_once_counts_twice(tmp_path):
+    play = "u,x,2024-01-11 10:00:00,radio\n"
+    folder = project(tmp_path, KEEP, events=HEADER + month(1) + play * 2)
+    write_files(folder / "input", events=HEADER + play + month(2))
+    for _ in range(2):
+        assert load(folder) == times(1, 10) + ["01-11 10"] * 2 + times(2, 10)
+
+
+@pytest.mark.parametrize("choice", ["stop", "keep"])
+def test_a_first_time_that_is_corrected_while_the_file_grows_is_no_rotation(tmp_path, choice):
+    folder = project(tmp_path, f"refresh.missing_files={choice}")
+    grown = month(1, range(1, 12)).replace("01-01 10:00", "01-01 11:05")
+    write_files(folder / "input", events=HEADER + grown)
+    assert load(folder) == ["01-01 11", *times(1, 10, range(2, 12))]
+
+
+@pytest.mark.parametrize("is_away", [False, True], ids=["renamed", "back later"])
+def test_an_hour_that_the_earlier_zone_skipped_counts_once(tmp_path, is_away):
+    events = HEADER + "".join(f"u,s{hour},2024-03-31 0{hour}:30:00,radio\n" for hour in range(6))
+    folder = project(tmp_path, KEEP, f"timezone={BERLIN}", events=events)
+    (folder / "input/events.csv").unlink()
+    change(folder, "timezone", "UTC")
+    if is_away:
+        load(folder)
+    write_files(folder / "input", events_1=events)
+    assert load(folder) == [f"03-31 0{hour}" for hour in range(6)]
+
+
+def test_an_export_with_local_times_counts_once_where_a_later_one_is_in_a_new_zone(tmp_path):
+    def export(name, days):
+        header = "artist_name,track_title,entry_date,stream_duration_ms\n"
+        plays = (f"A,T{h},2024-01-{d:02} {h}:0{d % 3},90000\n" for d in days for h in (10, 11, 23))
+        write_files(tmp_path / "input", **{name: header + "".join(plays)})
+
+    export("streaming", range(1, 11))
+    folder = project_from(tmp_path, KEEP)
+    change(folder, "sources", [{"format": "tidal", "path": "input/*.csv", "user": "me"}])
+    assert len(load(folder)) == 30
+    (folder / "input/streaming.csv").unlink()
+    export("streaming-2", range(6, 21))
+    change(folder, "timezone", "America/Phoenix")
+    for _ in range(2):
+        assert len(load(folder)) == 60
+
+
+def test_a_song_played_again_in_a_file_of_another_kind_is_not_taken_for_a_shifted_one(tmp_path):
+    morning = "".join(f"u,s{hour},2024-01-01 0{hour}:00:00,radio\n" for hour in range(4))
+    folder = project(tmp_path, KEEP, events=HEADER + morning)
+    (folder / "input/events.csv").unlink()
+    write_files(folder / "input", events_2="user,track_id,timestamp\nu,s3,2024-01-01T09:00:00Z\n")
+    assert load(folder) == [f"01-01 0{hour}" for hour in (0, 1, 2, 3, 9)]
+
+
 class Log:
     """Files of a growing log. Each event's item is its number, which also gives its clock time."""
 
