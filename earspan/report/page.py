@@ -111,7 +111,14 @@ def _template_text(name: str) -> str:
 
 def _vega(project: Project) -> str:
     if not _vega_file(project).exists():
-        project.keep(_vega_file(project), _bundled_vega().result())
+        try:
+            project.keep(_vega_file(project), _bundled_vega().result())
+        except subprocess.CalledProcessError as error:
+            _bundled_vega.cache_clear()
+            raise EarspanError(
+                "The tables are published, but the report is not: vl-convert, which draws its "
+                f"figures, ended with status {error.returncode}. Run again, or reinstall it."
+            ) from None
     return _vega_file(project).read_text(encoding="utf-8")
 
 
