@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from earspan.assets import checks, metadata, partition_events, warehouse
+from earspan.assets import checks, ingest, metadata, partition_events, warehouse
 from earspan.assets.core.asset import Asset
 from earspan.assets.core.freshness import lacks_lists
 from earspan.assets.core.runner import Outcome
@@ -64,6 +64,7 @@ def _multi_asset(
         can_subset=True,
         required_resource_keys={location.name("earspan")},
         backfill_policy=dg.BackfillPolicy.single_run(),
+        op_tags={"dagster/priority": int(asset is ingest.items)},
     )
     def materialize(context: dg.AssetExecutionContext) -> Iterator[Any]:
         yield from location.run_of(context).explained(_step(asset, context, location))
@@ -110,8 +111,11 @@ def _step(asset: Asset, context: dg.AssetExecutionContext, location: Location) -
     if not context.selected_asset_keys:  # a table cannot have changed since it was checked
         yield from _standing_results(context, location, asset.names)
         return
-    on_request = location.run_of(context).trains_rankers_on_request
-    if asset.name == "ranker_audit" and asset.may_read and on_request:
+    run = location.run_of(context)
+    # Events may outlive their file, and then only `items` has their artists and titles.
+    if asset is ingest.interactions and "items" not in run.attempted:
+        yield from _materialize(ingest.items, context, location)
+    if asset.name == "ranker_audit" and asset.may_read and run.trains_rankers_on_request:
         yield from _materialize(asset.may_read, context, location)
     yield from _materialize(asset, context, location)
     if warehouse.falls_to(asset, context, location):

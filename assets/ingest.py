@@ -141,7 +141,7 @@ item_vectors = from_files(tables.ITEM_VECTORS, "ingest/item_vectors", "item_vect
 playlists = from_files(tables.PLAYLISTS, "ingest/playlists", "playlists")
 
 ASSETS = (
-    *(ingest_ledger, interactions, items, source_tags, item_vectors, user_attributes, playlists),
+    *(ingest_ledger, items, interactions, source_tags, item_vectors, user_attributes, playlists),
     sql_asset(CONTEXTS, "ingest/contexts"),
     sql_asset(FLAGGED_USERS, "ingest/flagged_users"),
 )

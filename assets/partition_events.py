@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 CODE_VERSION, DATA_VERSION = "dagster/code_version", "dagster/data_version"
 INPUT_VERSION, INPUT_POINTER = "dagster/input_data_version/", "dagster/input_event_pointer/"
 ROWS = "dagster/partition_row_count"
+# In place of a code version.
+UNPUBLISHED = "not published"
+NOT_PUBLISHED = "Not published: the warehouse gets these rows from the next run that ends well."
 
 
 def contents(build: Build, table: Table, partitions: "Partitions") -> dict[str, Partition]:
@@ -91,6 +94,25 @@ def unreported(
                 ):
                     own = tags | {DATA_VERSION: part.digest}
                     yield dg.AssetMaterialization(key, None, described(part), name, own)
+
+
+def mark_unpublished(instance: dg.DagsterInstance, run_id: str) -> None:
+    """Make the partitions that a run changed Unsynced. Dagster has no way to take one back."""
+    events = instance.all_logs(run_id, dg.DagsterEventType.ASSET_MATERIALIZATION)
+    reported = filter(None, (own.asset_materialization for own in events))
+    for key in {own.asset_key for own in reported if ROWS in own.metadata}:
+        for name, last in _latest(instance, key).items():
+            if last.run_id != run_id or not (made := last.asset_materialization):
+                continue
+            earlier = dg.AssetRecordsFilter(key, [name], before_storage_id=last.storage_id)
+            if not any(
+                _digest(own) == _digest(last) and _tags(own).get(CODE_VERSION) != UNPUBLISHED
+                for own in instance.fetch_materializations(earlier, 1).records
+            ):
+                tags = {**_tags(last), CODE_VERSION: UNPUBLISHED}
+                instance.report_runless_asset_event(
+                    dg.AssetMaterialization(key, NOT_PUBLISHED, made.metadata, name, tags)
+                )
 
 
 def _behind(asset: Asset, build: Build, partitions: "Partitions") -> set[str]:

@@ -11,6 +11,7 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock, Timeout
 
+from earspan.assets.partition_events import mark_unpublished
 from earspan.project import Project
 
 KILLED = (
@@ -40,6 +41,7 @@ def end_killed_runs(project: Project, instance: dg.DagsterInstance) -> None:
             with suppress(Timeout), FileLock(file, blocking=False):
                 run = instance.get_run_by_id(file.name)
                 if run and not run.is_finished:
+                    mark_unpublished(instance, run.run_id)
                     instance.report_run_failed(run, KILLED)
                 file.unlink()
 

@@ -14,6 +14,7 @@ from earspan.assets.core.asset import Asset
 from earspan.assets.core.build import Build, open_build
 from earspan.assets.core.runner import Outcome, run_asset
 from earspan.assets.location import Location, code_versions
+from earspan.assets.partition_events import mark_unpublished
 from earspan.assets.publishing import publish_results
 from earspan.assets.registry import TABLES
 from earspan.errors import EarspanError
@@ -149,6 +150,8 @@ class ProjectRun:
                 check = warehouse.check(self._location, "published", self._unpublished)
                 self._log(f"{check.description}. The next run that ends well publishes them.")
                 self._instance.report_runless_asset_event(check)
+            if not self._is_published:
+                mark_unpublished(self._instance, self._run.run_id)
 
     def _is_job(self, name: str) -> bool:
         return self._run.job_name in (name, self._location.name(name))

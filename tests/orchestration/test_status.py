@@ -84,6 +84,15 @@ def test_a_backfill_of_the_events_alone_shows_what_it_leaves_behind(view):
     assert_all_green_and_true(view)
 
 
+def test_events_that_were_loaded_alone_keep_their_titles_when_their_file_goes(view):
+    titled = "user_id,item_id,played_at,title\nu0,c,2024-02-20,Third\n"
+    write_files(view.folder / "input", **{"events-9": titled})
+    assert view.launch("interactions", between="all").success
+    (view.folder / "input/events-9.csv").unlink()
+    assert view.launch(tags={resources.MISSING_FILES_TAG: "keep"}).success
+    assert value(view.folder, "SELECT title FROM items WHERE item_id = 'c'") == "Third"
+
+
 def test_a_rejected_file_fails_one_check_and_the_next_good_run_clears_it(view):
     before = contents(view.folder)
     bad = view.folder / "input/events-9.csv"
@@ -110,6 +119,7 @@ def test_after_a_cancel_the_warehouse_says_what_is_not_published(view, monkeypat
     assert value(view.folder, "SELECT count(*) FROM interactions") == 12
     assert view.failed_checks() == {"warehouse.published"}
     assert "warehouse" in view.stale()
+    assert view.partitions("interactions") == {JANUARY: 2, FEBRUARY: "UNSYNCED", MARCH: 6}
 
     assert view.refresh().success
     assert_all_green_and_true(view)
