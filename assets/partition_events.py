@@ -28,7 +28,7 @@ INPUT_VERSION, INPUT_POINTER = "dagster/input_data_version/", "dagster/input_eve
 ROWS = "dagster/partition_row_count"
 # In place of a code version.
 UNPUBLISHED = "not published"
-NOT_PUBLISHED = "Not published: the warehouse gets these rows from the next run that ends well."
+NOT_PUBLISHED = {"not published": "The warehouse gets these rows from the next run that ends well."}
 
 
 def contents(build: Build, table: Table, partitions: "Partitions") -> dict[str, Partition]:
@@ -110,9 +110,9 @@ def mark_unpublished(instance: dg.DagsterInstance, run_id: str) -> None:
                 for own in instance.fetch_materializations(earlier, 1).records
             ):
                 tags = {**_tags(last), CODE_VERSION: UNPUBLISHED}
-                instance.report_runless_asset_event(
-                    dg.AssetMaterialization(key, NOT_PUBLISHED, made.metadata, name, tags)
-                )
+                metadata = {**NOT_PUBLISHED, **made.metadata}
+                again = dg.AssetMaterialization(key, None, metadata, name, tags)
+                instance.report_runless_asset_event(again)
 
 
 def _behind(asset: Asset, build: Build, partitions: "Partitions") -> set[str]:

@@ -11,6 +11,7 @@ from earspan.assets.core.asset import Asset
 from earspan.assets.location import WAREHOUSE, Location
 from earspan.assets.registry import ASSETS, TABLES
 from earspan.fingerprint import fingerprint
+from earspan.quality import results
 
 CHECKS = {
     "published": "warehouse.duckdb has every table that was built",
@@ -54,7 +55,13 @@ def published(context: dg.AssetExecutionContext, location: Location) -> Iterator
     build = run.build
     # As the data are now, which may be more than the loaded definitions know.
     now = replace(location, partitions=run.partitions)
-    yield from partition_events.unreported(build, context.instance, now)
+    told = set()
+    for event in partition_events.unreported(build, context.instance, now):
+        told.add(event.asset_key.path[-1])
+        yield event
+    # Dagster hides a check's result from an earlier run than the asset's latest event.
+    hidden = results.stored(build.db, [TABLES[name] for name in told - run.attempted])
+    yield from checks.evaluations(hidden, location)
     version = fingerprint(build.digests(*TABLES))
     metadata = {"path": dg.MetadataValue.path(build.project.warehouse)}
     if key in context.selected_asset_keys:

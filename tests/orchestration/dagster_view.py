@@ -1,5 +1,7 @@
 """A project's definitions and history, used as Dagster's UI and daemon use them."""
 
+import asyncio
+
 import dagster as dg
 from dagster._core.definitions.data_version import CachingStaleStatusResolver, StaleStatus
 from dagster._core.loader import LoadingContextForTest
@@ -79,6 +81,21 @@ class DagsterView:
             if record.status.name != "SUCCEEDED"
             and (key.asset_key.path == ["warehouse"] or not _is_warning(record))
         }
+
+    def hidden_checks(self):
+        """The assets whose checks have a result that the UI does not show."""
+        keys = [*self.defs.resolve_asset_graph().asset_check_keys]
+        latest = self.instance.event_log_storage.get_latest_asset_check_execution_by_key(keys)
+
+        async def hidden():
+            loading = LoadingContextForTest(self.instance)
+            return {
+                key.asset_key.path[0]
+                for key, record in latest.items()
+                if not await record.targets_latest_materialization(loading)
+            }
+
+        return asyncio.run(hidden())
 
     def _partitions(self):
         return self.defs.resolve_asset_graph().get(dg.AssetKey("interactions")).partitions_def

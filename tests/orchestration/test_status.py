@@ -55,6 +55,7 @@ def assert_all_green_and_true(view):
         shown = view.partitions(name)
         assert {key: count for key, count in shown.items() if count} == stored
     assert (view.stale(), view.failed_checks(), rows(view.folder, BEHIND)) == (set(), set(), [])
+    assert view.hidden_checks() == set()
 
 
 def test_a_removed_month_and_a_new_one_are_published_by_materialize_all(view):
@@ -121,9 +122,13 @@ def test_after_a_cancel_the_warehouse_says_what_is_not_published(view, monkeypat
     assert "warehouse" in view.stale()
     assert view.partitions("interactions") == {JANUARY: 2, FEBRUARY: "UNSYNCED", MARCH: 6}
 
+    # As the last run of a backfill does, it publishes what others have built.
+    assert view.launch("warehouse").success
+    assert view.partitions("interactions") == {JANUARY: 2, FEBRUARY: 5, MARCH: 6}
+    assert view.hidden_checks() == set()
+
     assert view.refresh().success
     assert_all_green_and_true(view)
-    assert view.partitions("interactions")[FEBRUARY] == 5
 
 
 def test_rankers_that_are_off_are_trained_only_by_their_job_and_never_dropped_in_silence(view):
