@@ -96,23 +96,20 @@ def unreported(
                     yield dg.AssetMaterialization(key, None, described(part), name, own)
 
 
-def mark_unpublished(instance: dg.DagsterInstance, run_id: str) -> None:
+def unpublished(
+    instance: dg.DagsterInstance, key: dg.AssetKey, run_id: str
+) -> Iterator[dg.AssetMaterialization]:
     """Make the partitions that a run changed Unsynced. Dagster has no way to take one back."""
-    events = instance.all_logs(run_id, dg.DagsterEventType.ASSET_MATERIALIZATION)
-    reported = filter(None, (own.asset_materialization for own in events))
-    for key in {own.asset_key for own in reported if ROWS in own.metadata}:
-        for name, last in _latest(instance, key).items():
-            if last.run_id != run_id or not (made := last.asset_materialization):
-                continue
-            earlier = dg.AssetRecordsFilter(key, [name], before_storage_id=last.storage_id)
-            if not any(
-                _digest(own) == _digest(last) and _tags(own).get(CODE_VERSION) != UNPUBLISHED
-                for own in instance.fetch_materializations(earlier, 1).records
-            ):
-                tags = {**_tags(last), CODE_VERSION: UNPUBLISHED}
-                metadata = {**NOT_PUBLISHED, **made.metadata}
-                again = dg.AssetMaterialization(key, None, metadata, name, tags)
-                instance.report_runless_asset_event(again)
+    for name, last in _latest(instance, key).items():
+        if last.run_id != run_id or not (made := last.asset_materialization):
+            continue
+        earlier = dg.AssetRecordsFilter(key, [name], before_storage_id=last.storage_id)
+        if not any(
+            _digest(own) == _digest(last) and _tags(own).get(CODE_VERSION) != UNPUBLISHED
+            for own in instance.fetch_materializations(earlier, 1).records
+        ):
+            tags = {**_tags(last), CODE_VERSION: UNPUBLISHED}
+            yield dg.AssetMaterialization(key, None, {**NOT_PUBLISHED, **made.metadata}, name, tags)
 
 
 def _behind(asset: Asset, build: Build, partitions: "Partitions") -> set[str]:

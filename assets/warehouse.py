@@ -73,18 +73,40 @@ def published(context: dg.AssetExecutionContext, location: Location) -> Iterator
         tags[partition_events.DATA_VERSION] = version
         yield dg.AssetMaterialization(key, metadata=metadata, tags=tags)
     behind = [name for name, row in build.status.items() if not row.is_current]
-    found = [check(location, "published", ()), check(location, "up_to_date", behind)]
+    found = [_check(key, "published", ()), _check(key, "up_to_date", behind)]
     yield from checks.reported(context, found)
 
 
-def check(location: Location, name: str, tables: Collection[str]) -> dg.AssetCheckEvaluation:
+def report_unpublished(instance: dg.DagsterInstance, run_id: str) -> None:
+    """For a run that has ended, however it did: what it built since it last published."""
+    by_warehouse: dict[dg.AssetKey, dict[dg.AssetKey, bool]] = {}
+    for event in instance.all_logs(run_id, dg.DagsterEventType.ASSET_MATERIALIZATION):
+        made = event.asset_materialization
+        assert made
+        *prefix, name = made.asset_key.path
+        if name == WAREHOUSE:
+            by_warehouse.pop(made.asset_key, None)
+        elif name in TABLES and "rebuilt" in made.metadata:
+            tables = by_warehouse.setdefault(dg.AssetKey([*prefix, WAREHOUSE]), {})
+            tables[made.asset_key] = tables.get(made.asset_key) or bool(
+                made.metadata["rebuilt"].value
+            )
+    for key, tables in by_warehouse.items():
+        for table in tables:
+            for again in partition_events.unpublished(instance, table, run_id):
+                instance.report_runless_asset_event(again)
+        if rebuilt := [table.path[-1] for table in tables if tables[table]]:
+            instance.report_runless_asset_event(_check(key, "published", rebuilt))
+
+
+def _check(key: dg.AssetKey, name: str, tables: Collection[str]) -> dg.AssetCheckEvaluation:
     """It passes if no table is at fault."""
     fault = {"published": "built but not published", "up_to_date": "behind (see table_status)"}[
         name
     ]
     some = ", ".join(sorted(tables)[:NAMES_SHOWN]) + ", ..." * (len(tables) > NAMES_SHOWN)
     return dg.AssetCheckEvaluation(
-        location.key(WAREHOUSE),
+        key,
         name,
         passed=not tables,
         severity=dg.AssetCheckSeverity.WARN,

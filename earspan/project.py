@@ -77,6 +77,11 @@ class Project:
         """A locked file for each run that is under way or waits its turn."""
         return self.state / "running"
 
+    @property
+    def dropping(self) -> Path:
+        """Exists while the working database has loaded files under `drop`, and is not published."""
+        return self.state / "dropping"
+
     def keep(self, file: Path, content: bytes) -> None:
         """Write a small file in one step, unless it has this content. Call it under the lock."""
         if not file.exists() or file.read_bytes() != content:

@@ -11,7 +11,7 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock, Timeout
 
-from earspan.assets.partition_events import mark_unpublished
+from earspan.assets.warehouse import report_unpublished
 from earspan.project import Project
 
 KILLED = (
@@ -35,13 +35,22 @@ def alive(project: Project, run_id: str) -> Iterator[None]:
         sign.release()
 
 
+def has_killed_runs(project: Project) -> bool:
+    with _guard(project):
+        for file in project.running.glob("*"):
+            with suppress(Timeout), FileLock(file, blocking=False):
+                return True
+    return False
+
+
 def end_killed_runs(project: Project, instance: dg.DagsterInstance) -> None:
     with _guard(project):
         for file in project.running.glob("*"):
             with suppress(Timeout), FileLock(file, blocking=False):
                 run = instance.get_run_by_id(file.name)
+                if run:  # Dagster may have seen it end
+                    report_unpublished(instance, run.run_id)
                 if run and not run.is_finished:
-                    mark_unpublished(instance, run.run_id)
                     instance.report_run_failed(run, KILLED)
                 file.unlink()
 

@@ -14,8 +14,7 @@ from earspan.assets.core.asset import Asset
 from earspan.assets.core.build import Build, open_build
 from earspan.assets.core.runner import Outcome, run_asset
 from earspan.assets.location import Location, code_versions
-from earspan.assets.partition_events import mark_unpublished
-from earspan.assets.publishing import publish_results
+from earspan.assets.publishing import publish_warehouse
 from earspan.assets.registry import TABLES
 from earspan.errors import EarspanError
 from earspan.orchestration import liveness, up_to_date
@@ -25,6 +24,7 @@ from earspan.orchestration.refreshing import UNATTENDED_TAG
 from earspan.project import Project
 from earspan.quality import helper
 from earspan.quality.suites import read_users_suites
+from earspan.report.page import publish_page
 from earspan.settings import Settings
 from earspan.settings.file import validated
 from earspan.sources.arrivals import wait_until_written
@@ -61,9 +61,8 @@ class ProjectRun:
         self._location, self._run, self._instance = location, run, instance
         self._observer, self._log, self._last_logged = observer, log, 0.0
         self._held = ExitStack()
-        # Tables that it has come to, and those that it has written since it last published.
+        # Tables that it has come to.
         self.attempted: set[str] = set()
-        self._unpublished: set[str] = set()
         self._has_failed_checks = self._is_published = self._is_complete = False
         self.trains_rankers_on_request = self._is_job(RANKERS_JOB) and not location.rankers
 
@@ -109,18 +108,17 @@ class ProjectRun:
         build, self._is_published, self._is_complete = self.build, False, False
         outcome = run_asset(asset, replace(build, window=window), self._run.run_id)
         self._has_failed_checks |= bool(outcome.failures)
-        if outcome.rebuilt and not outcome.failures:
-            self._unpublished |= {*asset.names}
         if asset.grain == "day" and not outcome.failures:
             record_partitions(self._project, build.staging)
         return outcome
 
     def publish(self) -> None:
         self._progress("publishing", logged=False)
-        behind = publish_results(self.build)
+        behind = publish_warehouse(self.build)
         self._log(f"Published {self._project.warehouse}.")
-        self._is_published, self._is_complete = True, not behind
-        self._unpublished.clear()
+        self._is_published = True
+        publish_page(self._project, self.build.db)
+        self._is_complete = not behind
 
     def explained(self, events: Iterator[Any]) -> Iterator[Any]:
         """One at a time, since Dagster changes the signal handlers between them."""
@@ -146,12 +144,9 @@ class ProjectRun:
         with self._explaining(), self._held:
             if self._has_failed_checks:
                 publish.publish_check_results(self._project, self.build.db)
-            if self._unpublished:
-                check = warehouse.check(self._location, "published", self._unpublished)
-                self._log(f"{check.description}. The next run that ends well publishes them.")
-                self._instance.report_runless_asset_event(check)
-            if not self._is_published:
-                mark_unpublished(self._instance, self._run.run_id)
+            if self.attempted and not self._is_published:
+                self._log("Not published. The next run that ends well publishes what was built.")
+                warehouse.report_unpublished(self._instance, self._run.run_id)
 
     def _is_job(self, name: str) -> bool:
         return self._run.job_name in (name, self._location.name(name))

@@ -18,8 +18,8 @@ import yaml
 from earspan.errors import EarspanError
 from earspan.orchestration import refreshing, several_projects
 from earspan.orchestration.event_log import HISTORY_VARIABLE, config_of
-from earspan.orchestration.instance import UI_LOG, dagster_home, open_instance
-from earspan.orchestration.liveness import end_killed_runs
+from earspan.orchestration.instance import UI_LOG, dagster_home, instance_at, open_instance
+from earspan.orchestration.liveness import end_killed_runs, has_killed_runs
 from earspan.orchestration.partitions import days_file, refresh_partitions
 from earspan.orchestration.several_projects import Workspace
 from earspan.project import PROJECT_VARIABLE, SETTINGS_FILE, Progress, Project
@@ -43,7 +43,7 @@ class Server:
         self.projects, self.url = projects, f"http://{HOST}:{port}"
         self.is_up = False
         self._loaded = {name: _definition_inputs(project) for name, project in projects.items()}
-        self._log = home / UI_LOG
+        self._home, self._log = home, home / UI_LOG
         modules, variables = workspace
         locations = {"load_from": [{"python_module": module} for module in modules]}
         (home / WORKSPACE_FILE).write_text(json.dumps(locations), encoding="utf-8")
@@ -66,13 +66,16 @@ class Server:
             )
 
     def tend(self, progress: Progress) -> None:
-        """Notice that it came up or died, and reload definitions that may have changed."""
+        """Notice that it came up or died, end killed runs, and reload definitions that may have changed."""
         if self._process.poll() is not None:
             raise EarspanError(f"The UI stopped. See {self._log}.")
         if not self.is_up:
             self.is_up = self._ask("{ version }")
             return
         for name, project in self.projects.items():
+            if has_killed_runs(project):
+                with instance_at(self._home) as instance:
+                    end_killed_runs(project, instance)
             inputs = _definition_inputs(project)
             if inputs == self._loaded[name]:
                 continue

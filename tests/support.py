@@ -15,9 +15,10 @@ import pytest
 from earspan import EarspanError, connect
 from earspan.assets.core.build import open_build
 from earspan.assets.core.runner import run_asset
-from earspan.assets.publishing import publish_results
+from earspan.assets.publishing import publish_warehouse
 from earspan.assets.registry import ASSETS, TABLES, with_upstream
 from earspan.project import Project
+from earspan.report.page import publish_page
 from earspan.scaffold import init_project
 from earspan.settings import Settings
 from earspan.settings.file import from_assignments
@@ -111,7 +112,8 @@ def build(folder, *, window=EVERYTHING, refit=False, only=None, up_to=None):
                 publish.publish_check_results(project, context.db)
                 raise EarspanError("; ".join(f"{r.rule}: {r.message}" for r in outcome.failures))
             rebuilt += [asset.name] if outcome.rebuilt else []
-        publish_results(context)
+        publish_warehouse(context)
+        publish_page(project, context.db)
     remove_if_published(project)
     return rebuilt
 

@@ -43,6 +43,8 @@ def must_decide(asset: Asset, build: Build) -> bool:
 
 def set_aside(asset: Asset, build: Build) -> None:
     """Call it before the asset writes."""
+    if asset.inputs and build.project.settings.refresh.missing_files == "drop":
+        build.project.dropping.touch()
     for name in missing(asset, build):
         build.temporary(f"earlier_{name}", f"FROM main.{name}")
 

@@ -42,18 +42,18 @@ class HeldEvents:
         sources = {file: unlisted for file, own in local.items() if own.set_by == "project"}
         paths = {file: file.partition(REPLACED)[0] for file in local}
         for source in sorted(settings.sources, key=lambda source: len(source.path)):
-            if source.format == "plain" and source.input in (None, "events"):
+            if source.input in (None, "events"):
                 named = {*named_by(source, self._project, paths.values())}
                 sources |= {file: source for file in local if paths[file] in named}
         now = dict(self._then)
         for file, source in sources.items():
             own = in_zone_of(source, settings, local[file].key)
-            has_moved = local[file].moved or own.zone != local[file].zone
-            now[file] = own._replace(moved="moved" if has_moved else "")
+            first_zone = local[file].first_zone or local[file].zone
+            now[file] = own._replace(first_zone="" if first_zone == own.zone else first_zone)
         return now
 
     @cached_property
-    def changed(self) -> dict[str, Staged]:
+    def _changed(self) -> dict[str, Staged]:
         """By file, the parts of those that are new or have other rows than were loaded."""
         return {
             file: own for file, own in self._parts.items() if own.digest != self.digests.get(file)
@@ -64,11 +64,11 @@ class HeldEvents:
 
         Those outside the range would stay under a name that no longer says where they are.
         """
-        now = self.read_as | {file: part.reading for file, part in self._parts.items()}
-        if not all(own.is_like(now[file]) for file, own in self._then.items()):
+        now = self.read_as | {file: part.readings[file] for file, part in self._parts.items()}
+        if any(own[:2] != now[file][:2] for file, own in self._then.items()):
             return False
-        compared = [*self.changed, *self.digests.keys() - self._parts.keys()]
-        return not self._ask("moved_events", compared, self.events_of(self.changed.values()))
+        compared = [*self._changed, *self.digests.keys() - self._parts.keys()]
+        return not self._ask("moved_events", compared, self.events_of(self._changed.values()))
 
     def query(self) -> str:
         zones = ((file, own.zone, self.read_as[file].zone) for file, own in self._then.items())
@@ -89,9 +89,9 @@ class HeldEvents:
         """Files that have dropped their history since they were loaded, with the time it ends."""
         if None in self.digests.values():
             return self._of_earlier_release(missing)
-        changed = [file for file in self.changed if file in self.digests]
+        changed = [file for file in self._changed if file in self.digests]
         # Under other columns or another order of dates, the same rows have other times.
-        reread = [file for file in changed if self._then[file].key != self._parts[file].reading.key]
+        reread = [f for f in changed if self._then[f].key != self._parts[f].readings[f].key]
         plays = dict(self._ask("reread_files", reread))
         return {
             file: until or FOREVER

@@ -38,8 +38,6 @@ class KeptEvents:
         is_wanted = choice != "drop" and not self._will_be_refused()
         self._replaced = self._held.replaced(gone) if is_wanted else {}
         lost = dict.fromkeys(gone if is_wanted else (), FOREVER) | self._replaced
-        # Those with a new file of their days that is read in another way.
-        self._doubtful: list[str] = []
         self.parts = [part for part in self._staged(lost) if part.rows_read] if lost else []
         if self.parts:
             self._held.refuse_merged_listeners(self.parts)
@@ -49,8 +47,8 @@ class KeptEvents:
             raise rows_at_stake(named, sum(part.rows_read for part in self.parts), "interactions")
 
     def allow_a_range(self) -> bool:
-        """Once some days were loaded, old events could not be told from new ones again."""
-        return not (self._replaced or self._doubtful) and self._held.allow_a_range()
+        """A replaced file's old events could not be told from its new ones again."""
+        return not self._replaced and self._held.allow_a_range()
 
     def _will_be_refused(self) -> bool:
         """The check on malformed rows names that cause better."""
@@ -71,7 +69,6 @@ class KeptEvents:
         for other in self._present:
             for day in other.days:
                 holders[day].append(other)
-        arrived = {part.digest: part.reading for part in self._held.changed.values()}
         counted = "SELECT file, count(*), list(DISTINCT played_on), bool_or(own_rule) FROM held"
         query = files.given(
             f"{counted} WHERE list_contains(?, file) GROUP BY 1 ORDER BY 1", held=self._held.query()
@@ -81,8 +78,6 @@ class KeptEvents:
             around = (d for day in days for d in _around(day))
             others = {part.digest: part for day in around for part in holders.get(day, ())}
             read_as = self._held.read_as.get(file, ReadAs())
-            if not all(arrived[own].is_like(read_as) for own in arrived.keys() & others):
-                self._doubtful.append(file)
             how = reading_fingerprint(), self._settings.erased, self._settings.timezone, read_as
             is_in_use = file in self._replaced and file != EARLIER_RELEASE
             which = file, count, lost[file], is_in_use and self._held.digests[file]
@@ -101,7 +96,8 @@ class KeptEvents:
         for job, read_as in jobs:
             if not job.is_done:
                 job.run(lambda _: None)
-            yield job.manifest().model_copy(update={"reading": read_as, "is_kept": True})
+            as_kept = {"readings": {job.name: read_as}, "is_kept": True}
+            yield job.manifest().model_copy(update=as_kept)
         for name in ("at_stake", *(table.name for table in unbuilt)):
             db.execute(f"DROP TABLE IF EXISTS temp.{name}")
 
@@ -110,10 +106,12 @@ class KeptEvents:
         set_variables(db, lost_files=[*lost], lost_until=[*lost.values()], wanted_files=wanted)
         query = files.query("ingest/events_at_stake", **given)
         db.execute(f"CREATE OR REPLACE TEMP TABLE at_stake AS {query}")
-        if self._doubtful:
-            set_variables(db, doubtful_files=self._doubtful)
-            twins = files.query("ingest/shifted_twins", **given)
-            db.execute(f"DELETE FROM at_stake WHERE rowid IN ({twins})")
+        read_as = self._held.read_as
+        if moved := {f: read_as[f] for f in wanted if f in read_as and read_as[f].first_zone}:
+            then, now = zip(*((own.first_zone, own.zone) for own in moved.values()), strict=True)
+            set_variables(db, moved_files=[*moved], zones_then=[*then], zones_now=[*now])
+            again = files.query("ingest/skipped_hours", **given)
+            db.execute(f"DELETE FROM at_stake WHERE rowid IN ({again})")
 
     def _rows(self, file: str) -> Batches:
         numbered = "SELECT row_number() OVER () AS row_number, NULL::TEXT AS problem"

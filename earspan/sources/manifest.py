@@ -24,15 +24,12 @@ class ReadAs(NamedTuple):
     # Of times that were written without an offset, and whether their source sets it.
     zone: str = ""
     set_by: str = ""
-    # Set if kept times were taken to that zone, which cannot restore an hour that theirs skipped.
-    moved: str = ""
+    # The zone that kept times were read in, once they have been taken to another.
+    first_zone: str = ""
 
     @classmethod
     def stored(cls, text: str | None) -> Self:
         return cls(*(text or "").split())
-
-    def is_like(self, other: Self) -> bool:
-        return self._replace(set_by=other.set_by) == other
 
 
 class Staged(BaseModel):
@@ -41,7 +38,8 @@ class Staged(BaseModel):
     cache: str
     # Of those rows, so that a file that was only moved or touched is not loaded again.
     digest: str
-    reading: ReadAs
+    # By file.
+    readings: dict[str, ReadAs]
     input: str
     borrowed: bool
     in_ledger: bool

@@ -59,7 +59,7 @@ def note_loaded(
     )
     rows = (
         {"input": part.input, "file": own.file, "digest": part.digest}
-        | {"reading": " ".join(part.reading)}
+        | {"reading": " ".join(part.readings[own.file])}
         for part in staged
         for own in part.outcomes
         if own.outcome == "kept" and own.file not in kept

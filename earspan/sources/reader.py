@@ -43,6 +43,8 @@ class Part:
     in_ledger: bool = True
     # Its listener has no name in the settings, and was given a number.
     is_unnamed: bool = False
+    # Once `batches` are read: the files whose times the reader itself took to be in a local zone.
+    local_files: Mapping[Path, Source] = field(default_factory=dict)
     # The source has its own rule for what counts as a stream, so `plays` is final.
     own_stream_rule: bool = False
     # Topic to a sentence that readers of the results must know. It goes to `source_notes`.

@@ -74,30 +74,34 @@ class Job:
 
             listed = found("days") if part.input == "events" else []
             days = [day or UNDATED_DAY for _, day in listed]
+            outcomes = found("outcomes")
             staged = Staged(
                 cache=self.cache.name,
                 digest=file_fingerprint(self.cache),
-                reading=self._read_as(cleaner),
+                readings=self._readings({file for file, *_ in outcomes}, cleaner),
                 input=part.input,
                 borrowed=part.source.borrow,
                 in_ledger=part.in_ledger,
                 is_unnamed=part.is_unnamed,
                 rows_read=rows_read,  # counted before cleaning, for the check that none is lost
                 notes=dict(part.notes),
-                outcomes=found("outcomes"),
+                outcomes=outcomes,
                 # Other readers have compared their own files, and know better how.
                 days=sorted(days if part.source.format == "plain" else {*days}),
             )
         with replacing(self.cache.with_suffix(".json")) as unfinished:
             unfinished.write_text(staged.model_dump_json(), encoding="utf-8")
 
-    def _read_as(self, cleaner: Cleaner) -> ReadAs:
-        source = self.part.source
-        reading = self.settings.reading_for(source)
-        if source.format != "plain":  # its reader may have applied the zone
-            return ReadAs(fingerprint(reading.date_order, reading.timezone))
-        key = fingerprint(reading.date_order, dict(self.part.columns), source.query)
-        return in_zone_of(source, self.settings, key) if cleaner.has_local_times() else ReadAs(key)
+    def _readings(self, names: set[str], cleaner: Cleaner) -> dict[str, ReadAs]:
+        part, settings = self.part, self.settings
+        date_order = settings.reading_for(part.source).date_order
+        key = fingerprint(date_order, dict(part.columns), part.source.query)
+        local = {self.shown(str(file)): source for file, source in part.local_files.items()}
+        local |= dict.fromkeys(names, part.source) if cleaner.has_local_times() else {}
+        return {
+            name: in_zone_of(local[name], settings, key) if name in local else ReadAs(key)
+            for name in sorted(names)
+        }
 
 
 def in_zone_of(source: Source, settings: Settings, key: str) -> ReadAs:

@@ -51,6 +51,7 @@ def publish_tables(project: Project, working: Connection, declared: Collection[s
 
     version = _replace_warehouse(project, assemble)
     project.keep(_stamp(project), b"" if theirs else repr(version).encode())
+    project.dropping.unlink(missing_ok=True)
 
 
 def is_untouched(project: Project) -> bool:

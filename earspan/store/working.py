@@ -37,6 +37,11 @@ def make_ready(project: Project) -> None:
 def open_working_database(project: Project, tables: Iterable[Table] = ()) -> Iterator[Connection]:
     """`tables` are the declared ones, for their comments."""
     make_ready(project)
+    if project.dropping.exists() and project.settings.refresh.missing_files != "drop":
+        # A run that was stopped may have unloaded rows whose only copy is the warehouse.
+        for file in project.state.glob(f"{project.working_database.name}*"):
+            file.unlink()
+        project.dropping.unlink()
     if project.warehouse.exists() and not project.working_database.exists():
         with replacing(project.working_database, by_way_of=project.scratch) as new:
             _restore(project, new, tables)

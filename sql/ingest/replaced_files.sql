@@ -44,19 +44,19 @@ spans AS (
     GROUP BY file
 ),
 
--- These still have every play up to their old end, so a first time that is gone was corrected.
-retimed AS (
-    SELECT file
-    FROM now
-    JOIN spans USING (file)
-    WHERE played_at <= old_last
-    GROUP BY file, old_plays
-    HAVING sum(plays) = old_plays
+-- If a file has every play up to its old end, a first time that is gone was only corrected.
+cut AS (
+    SELECT file, user_id, item_id FROM held SEMI JOIN (FROM losses WHERE lost_first) USING (file)
+    EXCEPT ALL
+    SELECT file, user_id, item_id
+    FROM present
+    JOIN (FROM spans SEMI JOIN (FROM losses WHERE lost_first) USING (file)) USING (file)
+    WHERE played_at <= old_last OR played_at IS NULL
 )
 
 SELECT file, epoch_us(until), lost_most
 FROM losses
 JOIN spans USING (file)
-WHERE (lost_most OR (lost_first AND new_last > old_last AND file NOT IN (FROM retimed)))
+WHERE (lost_most OR (new_last > old_last AND file IN (SELECT file FROM cut)))
     -- The same plays, some hours apart, were only given another time zone.
     AND (new_plays = old_plays AND abs(epoch(new_first - old_first)) BETWEEN 1 AND 14 * 3600) IS NOT TRUE

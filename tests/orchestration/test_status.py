@@ -7,7 +7,8 @@ import pytest
 
 import earspan
 from earspan.assets.registry import OPTIONAL_TABLES
-from earspan.orchestration import resources
+from earspan.orchestration import liveness, resources
+from earspan.project import Project
 from earspan.sources import arrivals
 from tests.orchestration.dagster_view import DagsterView, reported
 from tests.support import change_setting, contents, project_from, rows, value, write_files
@@ -129,6 +130,29 @@ def test_after_a_cancel_the_warehouse_says_what_is_not_published(view, monkeypat
 
     assert view.refresh().success
     assert_all_green_and_true(view)
+
+
+def test_a_killed_run_that_dagster_saw_end_is_shown_as_not_published(view, monkeypatch):
+    write_files(view.folder / "input", **LATE)
+    with monkeypatch.context() as patch:  # a killed process says nothing, and leaves its file
+        patch.setattr(resources.ProjectRun, "publish", lambda _: 1 / 0)
+        patch.setattr(resources.warehouse, "report_unpublished", lambda *_: None)
+        killed = view.launch(between="all")
+    project = Project.open(view.folder)
+    (project.running / killed.run_id).touch()
+    assert liveness.has_killed_runs(project)
+    liveness.end_killed_runs(project, view.instance)
+    assert view.partitions("interactions") == {JANUARY: 2, FEBRUARY: "UNSYNCED", MARCH: 6}
+    assert view.failed_checks() == {"warehouse.published"}
+
+
+def test_tables_count_as_published_if_only_the_report_fails(view):
+    write_files(view.folder / "input", **LATE)
+    shutil.rmtree(view.folder / "report")
+    (view.folder / "report").touch()
+    assert not view.launch(between="all").success
+    assert value(view.folder, "SELECT count(*) FROM interactions") == 13
+    assert (view.partitions("interactions")[FEBRUARY], view.failed_checks()) == (5, set())
 
 
 def test_rankers_that_are_off_are_trained_only_by_their_job_and_never_dropped_in_silence(view):

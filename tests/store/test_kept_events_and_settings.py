@@ -7,10 +7,12 @@ from itertools import count
 import pytest
 
 from earspan import EarspanError
+from earspan.assets.core.runner import run_asset
+from earspan.assets.ingest import interactions
 from earspan.project import Project
 from earspan.store.spans import EVERYTHING, Span
 from tests.store.test_any_order import HISTORIES
-from tests.support import build, project_from, rows, write_files
+from tests.support import build, opened, project_from, rows, write_files
 
 HEADER = "user_id,item_id,played_at,context\n"
 KEEP, BERLIN = "refresh.missing_files=keep", "Europe/Berlin"
@@ -210,8 +212,8 @@ def test_a_play_that_a_lost_file_had_twice_and_its_successor_once_counts_twice(t
 def test_a_first_time_that_is_corrected_while_the_file_grows_is_no_rotation(tmp_path, choice):
     folder = project(tmp_path, f"refresh.missing_files={choice}")
     grown = month(1, range(1, 12)).replace("01-01 10:00", "01-01 11:05")
-    write_files(folder / "input", events=HEADER + grown)
-    assert load(folder) == ["01-01 11", *times(1, 10, range(2, 12))]
+    write_files(folder / "input", events=f"{HEADER}{grown}late,s1,2024-01-01 12:00:00,radio\n")
+    assert load(folder) == ["01-01 11", "01-01 12", *times(1, 10, range(2, 12))]
 
 
 @pytest.mark.parametrize("is_away", [False, True], ids=["renamed", "back later"])
@@ -226,29 +228,51 @@ def test_an_hour_that_the_earlier_zone_skipped_counts_once(tmp_path, is_away):
     assert load(folder) == [f"03-31 0{hour}" for hour in range(6)]
 
 
-def test_an_export_with_local_times_counts_once_where_a_later_one_is_in_a_new_zone(tmp_path):
+@pytest.mark.parametrize("later", ["streaming", "streaming-2"], ids=["overwritten", "renamed"])
+def test_kept_events_of_an_export_with_local_times_take_a_new_zone(tmp_path, later):
     def export(name, days):
         header = "artist_name,track_title,entry_date,stream_duration_ms\n"
-        plays = (f"A,T{h},2024-01-{d:02} {h}:0{d % 3},90000\n" for d in days for h in (10, 11, 23))
+        plays = (f"A,T{day},2024-01-{day:02} 10:07,90000\n" for day in days)
         write_files(tmp_path / "input", **{name: header + "".join(plays)})
 
-    export("streaming", range(1, 11))
-    folder = project_from(tmp_path, KEEP)
+    export("streaming", range(1, 21))
+    folder = project_from(tmp_path, KEEP, "timezone=Asia/Tokyo")
     change(folder, "sources", [{"format": "tidal", "path": "input/*.csv", "user": "me"}])
-    assert len(load(folder)) == 30
+    assert load(folder) == times(1, 1, range(1, 21))
     (folder / "input/streaming.csv").unlink()
-    export("streaming-2", range(6, 21))
-    change(folder, "timezone", "America/Phoenix")
+    export(later, range(2, 22))
+    change(folder, "timezone", "America/Los_Angeles")
     for _ in range(2):
-        assert len(load(folder)) == 60
+        assert load(folder) == times(1, 18, range(1, 22))
 
 
-def test_a_song_played_again_in_a_file_of_another_kind_is_not_taken_for_a_shifted_one(tmp_path):
-    morning = "".join(f"u,s{hour},2024-01-01 0{hour}:00:00,radio\n" for hour in range(4))
-    folder = project(tmp_path, KEEP, events=HEADER + morning)
-    (folder / "input/events.csv").unlink()
-    write_files(folder / "input", events_2="user,track_id,timestamp\nu,s3,2024-01-01T09:00:00Z\n")
-    assert load(folder) == [f"01-01 0{hour}" for hour in (0, 1, 2, 3, 9)]
+def test_songs_on_repeat_are_not_taken_for_the_same_plays_in_another_zone(tmp_path):
+    lines = [f"u,s{hour % 4},2024-01-01 {hour + 1:02}:00:00,radio\n" for hour in range(12)]
+    folder = project(tmp_path, KEEP, events=HEADER + "".join(lines[:8]))
+    write_files(folder / "input", events=HEADER + "".join(lines[2:]))
+    change(folder, "timezone", BERLIN)
+    assert load(folder) == [f"01-01 {hour:02}" for hour in range(12)]
+
+
+def test_a_file_of_the_latest_plays_that_gains_a_column_loses_nothing(tmp_path):
+    folder = project(tmp_path, KEEP)
+    later = month(1, range(9, 19)).replace("\n", ",false\n")
+    write_files(folder / "input", events=HEADER.replace("\n", ",skipped\n") + later)
+    assert load(folder) == times(1, 10, range(1, 19))
+
+
+@pytest.mark.parametrize("choice", ["keep", "stop"])
+def test_a_drop_that_was_stopped_is_not_finished_by_the_next_run(tmp_path, choice):
+    folder = project(tmp_path, "refresh.missing_files=drop")
+    write_files(folder / "input", events=HEADER + month(2))
+    with opened(folder) as unpublished:
+        assert run_asset(interactions, unpublished, "stopped").rebuilt
+    change(folder, "refresh.missing_files", choice)
+    if choice == "keep":
+        assert load(folder) == times(1, 10) + times(2, 10)
+    else:
+        with pytest.raises(EarspanError, match="10 rows"):
+            load(folder)
 
 
 class Log:

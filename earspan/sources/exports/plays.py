@@ -57,6 +57,8 @@ class ParsedExport:
     rows: pa.Table
     # The rows that are well formed and name something, podcasts included.
     plays: list[Play]
+    # Those whose times were put in the zone of the reading settings.
+    local_files: list[Path]
 
 
 def parse_export(histories: Mapping[Path, History], reading: Reading) -> ParsedExport:
@@ -70,7 +72,11 @@ def parse_export(histories: Mapping[Path, History], reading: Reading) -> ParsedE
         ]
     )
     cells = rows.drop_columns(CLUES).append_column("user_id", pa.repeat("listener", len(rows)))
-    typed = Cleaner("events", reading).clean(cells)
+    cleaner = Cleaner("events", reading)
+    typed = cleaner.clean(cells)
+    local = [
+        file for file, own in histories.items() if not own.is_utc and cleaner.has_local_times()
+    ]
     times = typed["played_at"]
     unnamed = pc.if_else(pc.equal(typed["outcome"], "missing_item"), "unidentified", None)
     settled = {"problem": unnamed, "played_at": times, "ms_played": typed["ms_played"]}
@@ -93,7 +99,8 @@ def parse_export(histories: Mapping[Path, History], reading: Reading) -> ParsedE
     judged = pc.or_(pc.equal(typed["outcome"], "kept"), pc.is_valid(rows["problem"]))
     plays = plays.filter(pc.and_(judged, pc.is_valid(typed["item_id"])))
     columns = (plays[name].to_pylist() for name in Play._fields)
-    return ParsedExport(rows.drop_columns(CLUES), [*map(Play._make, zip(*columns, strict=True))])
+    made = [*map(Play._make, zip(*columns, strict=True))]
+    return ParsedExport(rows.drop_columns(CLUES), made, local)
 
 
 def _widened(batch: pa.Table, file: Path) -> pa.Table:

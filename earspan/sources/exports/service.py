@@ -57,12 +57,14 @@ class Service:
 
     def _part(self, user: str, files: Files, settings: Settings) -> Part:
         first, *others = files
+        local: dict[Path, Source] = {}
         return Part(
             "events",
             first,
             files[first],
-            partial(self._batches, user, files, settings),
+            partial(self._batches, user, files, settings, local),
             needs=tuple(others),
+            local_files=local,
             is_unnamed=not any(source.user for source in files.values()),
             notes=IDENTITY | dict(self.notes([*files])),
             # A name that is not in the settings must still key the staged rows.
@@ -104,8 +106,11 @@ class Service:
                 alike[reading, file][file] = history
         return [parse_export(histories, reading) for (reading, _), histories in alike.items()]
 
-    def _batches(self, user: str, files: Files, settings: Settings) -> Batches:
+    def _batches(
+        self, user: str, files: Files, settings: Settings, local: dict[Path, Source]
+    ) -> Batches:
         exports = self._parsed(files, settings)
+        local |= {file: files[file] for export in exports for file in export.local_files}
         repeated = repeated_rows([play for export in exports for play in export.plays])
         rows = pa.concat_tables(export.rows for export in exports)
         for start in range(0, len(rows), ROWS_PER_BATCH):
