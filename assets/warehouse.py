@@ -88,9 +88,8 @@ def report_unpublished(instance: dg.DagsterInstance, run_id: str) -> None:
             by_warehouse.pop(made.asset_key, None)
         elif name in TABLES and "rebuilt" in made.metadata:
             tables = by_warehouse.setdefault(dg.AssetKey([*prefix, WAREHOUSE]), {})
-            tables[made.asset_key] = tables.get(made.asset_key) or bool(
-                made.metadata["rebuilt"].value
-            )
+            is_rebuilt = bool(made.metadata["rebuilt"].value)
+            tables[made.asset_key] = is_rebuilt or tables.get(made.asset_key, False)
     for key, tables in by_warehouse.items():
         for table in tables:
             for again in partition_events.unpublished(instance, table, run_id):

@@ -66,7 +66,7 @@ class Server:
             )
 
     def tend(self, progress: Progress) -> None:
-        """Notice that it came up or died, end killed runs, and reload definitions that may have changed."""
+        """Notice that it came up or died, end killed runs, and reload changed definitions."""
         if self._process.poll() is not None:
             raise EarspanError(f"The UI stopped. See {self._log}.")
         if not self.is_up:

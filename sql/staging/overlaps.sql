@@ -15,7 +15,7 @@ shared_hours AS (
 
 -- `IS TRUE` keeps the planner from holding the plays in memory in place of the short lists.
 timed AS NOT MATERIALIZED (
-    SELECT file, position, (user_id, item_id, played_at, plays, ms_played, context) AS play
+    SELECT file, position, (user_id, item_id, played_at, plays) AS moment, ms_played, context
     FROM read_events
     WHERE outcome = 'kept'
         AND (epoch_us(played_at) // 3600000000 IN (FROM shared_hours)) IS TRUE
@@ -24,18 +24,30 @@ timed AS NOT MATERIALIZED (
 
 -- Of hashes, since the least and greatest of texts cannot spill to disk.
 repeated AS (
-    SELECT hash(play) FROM timed GROUP BY ALL HAVING min(hash(file)) <> max(hash(file))
+    SELECT hash(moment) FROM timed GROUP BY ALL HAVING min(hash(file)) <> max(hash(file))
 ),
 
+-- A length or a context tells two plays apart only if both have one: a later export may add it.
 suspects AS (
-    FROM timed WHERE (hash(play) IN (FROM repeated)) IS TRUE
+    SELECT
+        file,
+        position,
+        (
+            moment,
+            if(bool_and(ms_played NOTNULL) OVER alike, ms_played, NULL),
+            if(bool_and(context NOTNULL) OVER alike, context, NULL)
+        ) AS play,
+        (ms_played NOTNULL)::INTEGER + (context NOTNULL)::INTEGER AS known
+    FROM timed
+    WHERE (hash(moment) IN (FROM repeated)) IS TRUE
+    WINDOW alike AS (PARTITION BY moment)
 ),
 
 keepers AS (
     SELECT play, file
     FROM suspects
     GROUP BY play, file
-    QUALIFY row_number() OVER (PARTITION BY play ORDER BY count(*) DESC, file) = 1
+    QUALIFY row_number() OVER (PARTITION BY play ORDER BY count(*) DESC, sum(known) DESC, file) = 1
 )
 
 SELECT file, position FROM suspects ANTI JOIN keepers USING (play, file)

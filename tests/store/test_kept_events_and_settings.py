@@ -261,6 +261,17 @@ def test_a_file_of_the_latest_plays_that_gains_a_column_loses_nothing(tmp_path):
     assert load(folder) == times(1, 10, range(1, 19))
 
 
+@pytest.mark.parametrize("is_gone", [False, True], ids=["both there", "first gone"])
+def test_an_overlapping_export_that_adds_lengths_doubles_nothing(tmp_path, is_gone):
+    folder = project(tmp_path, KEEP)
+    if is_gone:
+        (folder / "input/events.csv").unlink()
+    later = month(1, range(6, 16)).replace("\n", ",90000\n")
+    write_files(folder / "input", events_2=HEADER.replace("\n", ",ms_played\n") + later)
+    assert load(folder) == times(1, 10, range(1, 16))
+    assert rows(folder, "SELECT count(ms_played) FROM interactions") == [(10,)]
+
+
 @pytest.mark.parametrize("choice", ["keep", "stop"])
 def test_a_drop_that_was_stopped_is_not_finished_by_the_next_run(tmp_path, choice):
     folder = project(tmp_path, "refresh.missing_files=drop")
