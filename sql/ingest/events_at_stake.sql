@@ -3,16 +3,9 @@ WITH lost AS (
     SELECT unnest(getvariable('lost_files')) AS file, unnest(getvariable('lost_until')) AS until
 ),
 
--- A later export may have gained that column, or lost it.
-lengths AS (
-    SELECT EXISTS (FROM present WHERE ms_played NOTNULL) AND EXISTS (
-        FROM held WHERE ms_played NOTNULL AND list_contains(getvariable('wanted_files'), file)
-    ) AS on_both_sides
-),
-
 -- Without a clock, two plays of a song are told apart by little else than their count and context.
 both_sides AS NOT MATERIALIZED (
-    SELECT *, hash(user_id, item_id, epoch_us(played_at), if((FROM lengths), ms_played, NULL), CASE
+    SELECT *, hash(user_id, item_id, epoch_us(played_at), if(getvariable('compares_lengths'), ms_played, NULL), CASE
         WHEN epoch_us(played_at) % 900000000 <> 0 THEN 0
         WHEN played_at <> date_trunc('day', played_at) THEN 0
         ELSE hash(plays::BIGINT, context)
