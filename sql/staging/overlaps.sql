@@ -15,7 +15,7 @@ shared_hours AS (
 
 -- `IS TRUE` keeps the planner from holding the plays in memory in place of the short lists.
 timed AS NOT MATERIALIZED (
-    SELECT file, position, (user_id, item_id, played_at, plays) AS moment, ms_played, context
+    SELECT file, position, played_at, hash(user_id, item_id, plays) AS who_and_what, ms_played, context
     FROM read_events
     WHERE outcome = 'kept'
         AND (epoch_us(played_at) // 3600000000 IN (FROM shared_hours)) IS TRUE
@@ -24,7 +24,7 @@ timed AS NOT MATERIALIZED (
 
 -- Of hashes, since the least and greatest of texts cannot spill to disk.
 repeated AS (
-    SELECT hash(moment) FROM timed GROUP BY ALL HAVING min(hash(file)) <> max(hash(file))
+    SELECT hash(played_at, who_and_what) FROM timed GROUP BY ALL HAVING min(hash(file)) <> max(hash(file))
 ),
 
 -- A length or a context tells two plays apart only if both have one: a later export may add it.
@@ -32,22 +32,25 @@ suspects AS (
     SELECT
         file,
         position,
-        (
-            moment,
-            if(bool_and(ms_played NOTNULL) OVER alike, ms_played, NULL),
-            if(bool_and(context NOTNULL) OVER alike, context, NULL)
+        played_at,
+        hash(
+            who_and_what,
+            if(count(ms_played) OVER alike = count(*) OVER alike, ms_played, NULL),
+            if(count(context) OVER alike = count(*) OVER alike, context, NULL)
         ) AS play,
         (ms_played NOTNULL)::INTEGER + (context NOTNULL)::INTEGER AS known
     FROM timed
-    WHERE (hash(moment) IN (FROM repeated)) IS TRUE
-    WINDOW alike AS (PARTITION BY moment)
+    WHERE (hash(played_at, who_and_what) IN (FROM repeated)) IS TRUE
+    WINDOW alike AS (PARTITION BY played_at, who_and_what)
 ),
 
 keepers AS (
-    SELECT play, file
+    SELECT played_at, play, file
     FROM suspects
-    GROUP BY play, file
-    QUALIFY row_number() OVER (PARTITION BY play ORDER BY count(*) DESC, sum(known) DESC, file) = 1
+    GROUP BY played_at, play, file
+    QUALIFY row_number() OVER (
+        PARTITION BY played_at, play ORDER BY count(*) DESC, sum(known) DESC, file
+    ) = 1
 )
 
-SELECT file, position FROM suspects ANTI JOIN keepers USING (play, file)
+SELECT file, position FROM suspects ANTI JOIN keepers USING (played_at, play, file)
