@@ -75,6 +75,7 @@ def published(context: dg.AssetExecutionContext, location: Location) -> Iterator
     behind = [name for name, row in build.status.items() if not row.is_current]
     found = [_check(key, "published", ()), _check(key, "up_to_date", behind)]
     yield from checks.reported(context, found)
+    run.publish_report()  # last, so that Dagster hears of the tables even if it fails
 
 
 def report_unpublished(instance: dg.DagsterInstance, run_id: str) -> None:

@@ -63,6 +63,7 @@ class ProjectRun:
         self._held = ExitStack()
         # Tables that it has come to.
         self.attempted: set[str] = set()
+        self._behind: set[str] = set()
         self._has_failed_checks = self._is_published = self._is_complete = False
         self.trains_rankers_on_request = self._is_job(RANKERS_JOB) and not location.rankers
 
@@ -114,11 +115,13 @@ class ProjectRun:
 
     def publish(self) -> None:
         self._progress("publishing", logged=False)
-        behind = publish_warehouse(self.build)
+        self._behind = publish_warehouse(self.build)
         self._log(f"Published {self._project.warehouse}.")
         self._is_published = True
+
+    def publish_report(self) -> None:
         publish_page(self._project, self.build.db)
-        self._is_complete = not behind
+        self._is_complete = not self._behind
 
     def explained(self, events: Iterator[Any]) -> Iterator[Any]:
         """One at a time, since Dagster changes the signal handlers between them."""

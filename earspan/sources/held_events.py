@@ -44,12 +44,14 @@ class HeldEvents:
         for source in sorted(settings.sources, key=lambda source: len(source.path)):
             if source.input in (None, "events"):
                 named = {*named_by(source, self._project, paths.values())}
-                sources |= {file: source for file in local if paths[file] in named}
+                own_format = (file for file in local if local[file].format == source.format)
+                sources |= {file: source for file in own_format if paths[file] in named}
         now = dict(self._then)
         for file, source in sources.items():
             own = in_zone_of(source, settings, local[file].key)
             first_zone = local[file].first_zone or local[file].zone
-            now[file] = own._replace(first_zone="" if first_zone == own.zone else first_zone)
+            first_zone = "" if first_zone == own.zone else first_zone
+            now[file] = own._replace(format=local[file].format, first_zone=first_zone)
         return now
 
     @cached_property
@@ -91,7 +93,8 @@ class HeldEvents:
             return self._of_earlier_release(missing)
         changed = [file for file in self._changed if file in self.digests]
         # Under other columns or another order of dates, the same rows have other times.
-        reread = [f for f in changed if self._then[f].key != self._parts[f].readings[f].key]
+        both = ((file, self._then[file], self._parts[file].readings[file]) for file in changed)
+        reread = [f for f, old, new in both if old.format == new.format and old.key != new.key]
         plays = dict(self._ask("reread_files", reread))
         return {
             file: until or FOREVER

@@ -20,7 +20,7 @@ from earspan.sql import files
 from earspan.sql.ingest.tables import ITEMS, SOURCE_NOTES
 from earspan.sql.store.tables import EARLIER_RELEASE
 from earspan.store import writing
-from earspan.store.database import Connection, literal, scalar, set_variables
+from earspan.store.database import Connection, literal, set_variables
 from earspan.store.spans import UNDATED_DAY
 
 MALFORMED = ("bad_", "missing_", "ragged_", "implausible_")
@@ -96,16 +96,13 @@ class KeptEvents:
         for job, read_as in jobs:
             if not job.is_done:
                 job.run(lambda _: None)
-            as_kept = {"readings": {job.name: read_as}, "is_kept": True}
-            yield job.manifest().model_copy(update=as_kept)
+            yield job.manifest().model_copy(update={"readings": {job.name: read_as}})
         for name in ("at_stake", *(table.name for table in unbuilt)):
             db.execute(f"DROP TABLE IF EXISTS temp.{name}")
 
     def _find_rows(self, lost: dict[str, int], wanted: list[str], present: list[Staged]) -> None:
         db, given = self._db, {"held": self._held.query(), "present": self._held.events_of(present)}
         set_variables(db, lost_files=[*lost], lost_until=[*lost.values()], wanted_files=wanted)
-        has_lengths = scalar(db, files.query("ingest/both_have_lengths", **given))
-        set_variables(db, compares_lengths=has_lengths)
         query = files.query("ingest/events_at_stake", **given)
         db.execute(f"CREATE OR REPLACE TEMP TABLE at_stake AS {query}")
         read_as = self._held.read_as

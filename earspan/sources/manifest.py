@@ -24,12 +24,13 @@ class ReadAs(NamedTuple):
     # Of times that were written without an offset, and whether their source sets it.
     zone: str = ""
     set_by: str = ""
+    format: str = "plain"
     # The zone that kept times were read in, once they have been taken to another.
     first_zone: str = ""
 
     @classmethod
     def stored(cls, text: str | None) -> Self:
-        return cls(*(text or "").split())
+        return cls(*(text or "").split(" "))
 
 
 class Staged(BaseModel):
@@ -50,12 +51,9 @@ class Staged(BaseModel):
     outcomes: list[Outcome]
     # Of its kept events, in the project's time zone. In a bundle, once for each of its files.
     days: list[date]
-    # Staged from the warehouse, for a file that is gone.
-    is_kept: bool = False
 
 
 def sharing_days(staged: list[Staged]) -> list[Staged]:
-    """Only these files can hold each other's plays. Kept events were compared one to one."""
-    staged = [part for part in staged if not part.is_kept]
+    """Only these files can hold each other's plays."""
     holders = Counter(day for part in staged for day in part.days if day != UNDATED_DAY)
     return [part for part in staged if any(holders[day] > 1 for day in part.days)]

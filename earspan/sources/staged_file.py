@@ -98,15 +98,16 @@ class Job:
         key = fingerprint(date_order, dict(part.columns), part.source.query)
         local = {self.shown(str(file)): source for file, source in part.local_files.items()}
         local |= dict.fromkeys(names, part.source) if cleaner.has_local_times() else {}
+        absolute = ReadAs(key, format=part.source.format)
         return {
-            name: in_zone_of(local[name], settings, key) if name in local else ReadAs(key)
+            name: in_zone_of(local[name], settings, key) if name in local else absolute
             for name in sorted(names)
         }
 
 
 def in_zone_of(source: Source, settings: Settings, key: str) -> ReadAs:
     set_by = "source" if "timezone" in source.reading.model_fields_set else "project"
-    return ReadAs(key, settings.reading_for(source).timezone, set_by)
+    return ReadAs(key, settings.reading_for(source).timezone, set_by, source.format)
 
 
 def write_cleaned(

@@ -1,11 +1,11 @@
--- The events of `wanted_files` that no present file has. Copies pair off one to one.
+-- The events of `wanted_files` that no present file has.
 WITH lost AS (
     SELECT unnest(getvariable('lost_files')) AS file, unnest(getvariable('lost_until')) AS until
 ),
 
 -- Without a clock, two plays of a song are told apart by little else than their count and context.
 both_sides AS NOT MATERIALIZED (
-    SELECT *, hash(user_id, item_id, epoch_us(played_at), if(getvariable('compares_lengths'), ms_played, NULL), CASE
+    SELECT *, hash(user_id, item_id, epoch_us(played_at), ms_played, CASE
         WHEN epoch_us(played_at) % 900000000 <> 0 THEN 0
         WHEN played_at <> date_trunc('day', played_at) THEN 0
         ELSE hash(plays::BIGINT, context)
@@ -43,6 +43,8 @@ unsupplied AS (
     FROM (FROM nearby WHERE is_lost)
     JOIN shortfall USING (play)
     QUALIFY row_number() OVER (PARTITION BY play ORDER BY file, plays, context, skipped) <= copies
+        -- Of a play with a clock time, the file with the most copies keeps them: see overlaps.sql.
+        OR (epoch_us(played_at) % 86400000000 <> 0 AND played_at <> date_trunc('day', played_at))
 )
 
 SELECT

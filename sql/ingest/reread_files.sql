@@ -1,6 +1,6 @@
 -- Whether each file still has its plays, whatever their times. It is alike if it has all of them and
 -- more. Or if its last event is gone, so that all may be read otherwise, and it has nearly all of
--- them or as many events, from no later time.
+-- them, or as many events of no later time.
 WITH sides AS (
     SELECT file, hash(user_id, item_id) AS play, played_at, true AS is_old
     FROM held
@@ -27,8 +27,9 @@ SELECT
     CASE
         WHEN bool_and(before = after) THEN 'same'
         WHEN bool_and(before <= after) THEN 'alike'
-        WHEN bool_or(has_old_end) OR min(new_first) > max(old_last) THEN NULL
-        WHEN sum(least(before, after)) >= 0.9 * sum(before) OR sum(before) = sum(after) THEN 'alike'
+        WHEN bool_or(has_old_end) THEN NULL
+        WHEN sum(least(before, after)) >= 0.9 * sum(before) THEN 'alike'
+        WHEN sum(before) = sum(after) AND (min(new_first) > max(old_last)) IS NOT TRUE THEN 'alike'
     END
 FROM plays
 GROUP BY file

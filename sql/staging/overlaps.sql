@@ -38,7 +38,8 @@ suspects AS (
             if(count(ms_played) OVER alike = count(*) OVER alike, ms_played, NULL),
             if(count(context) OVER alike = count(*) OVER alike, context, NULL)
         ) AS play,
-        (ms_played NOTNULL)::INTEGER + (context NOTNULL)::INTEGER AS known
+        -- The length matters more, since it says whether the play is a stream.
+        2 * (ms_played NOTNULL)::INTEGER + (context NOTNULL)::INTEGER AS known
     FROM timed
     WHERE (hash(played_at, who_and_what) IN (FROM repeated)) IS TRUE
     WINDOW alike AS (PARTITION BY played_at, who_and_what)

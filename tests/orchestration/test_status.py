@@ -150,7 +150,7 @@ def test_tables_count_as_published_if_only_the_report_fails(view):
     write_files(view.folder / "input", **LATE)
     shutil.rmtree(view.folder / "report")
     (view.folder / "report").touch()
-    assert not view.launch(between="all").success
+    assert not view.refresh().success
     assert value(view.folder, "SELECT count(*) FROM interactions") == 13
     assert (view.partitions("interactions")[FEBRUARY], view.failed_checks()) == (5, set())
 

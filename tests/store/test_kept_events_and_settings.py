@@ -272,6 +272,31 @@ def test_an_overlapping_export_that_adds_lengths_doubles_nothing(tmp_path, is_go
     assert rows(folder, "SELECT count(ms_played) FROM interactions") == [(10,)]
 
 
+def test_lengths_are_not_lost_to_an_export_without_them(tmp_path):
+    skips = HEADER.replace("\n", ",ms_played\n") + month(1).replace("\n", ",4000\n")
+    folder = project(tmp_path, events=skips + "u,a,2024-01-01 09:00:00,radio,90000\n")
+    (folder / "input/events.csv").unlink()
+    write_files(folder / "input", events_2=HEADER + month(1, range(1, 13)))
+    with pytest.raises(EarspanError, match="11 rows"):
+        load(folder)
+    change(folder, "refresh.missing_files", "keep")
+    for _ in range(2):
+        load(folder)
+        assert rows(folder, "SELECT count(*), sum(plays) FROM interactions") == [(13, 3)]
+
+
+def test_a_source_of_another_format_does_not_set_a_files_zone(tmp_path):
+    folder = project(tmp_path, KEEP)
+    header = "artist_name,track_title,entry_date,stream_duration_ms\n"
+    write_files(folder / "input", streaming=f"{header}A,T,2024-02-01 10:00,90000\n")
+    plain = {"format": "plain", "path": "input/e*", "input": "events"}
+    plain["reading"] = {"timezone": BERLIN}
+    change(folder, "sources", [plain, {"format": "tidal", "path": "input/*.csv", "user": "me"}])
+    load(folder)
+    write_files(folder / "input", events=HEADER + month(1, range(1, 12)))
+    assert load(folder) == [*times(1, 9, range(1, 12)), "02-01 10"]
+
+
 @pytest.mark.parametrize("choice", ["keep", "stop"])
 def test_a_drop_that_was_stopped_is_not_finished_by_the_next_run(tmp_path, choice):
     folder = project(tmp_path, "refresh.missing_files=drop")
