@@ -93,15 +93,15 @@ class HeldEvents:
             return self._of_earlier_release(missing)
         changed = [file for file in self._changed if file in self.digests]
         # Under other columns or another order of dates, the same rows have other times.
-        both = ((file, self._then[file], self._parts[file].readings[file]) for file in changed)
-        reread = [f for f, old, new in both if old.format == new.format and old.key != new.key]
+        reread = [f for f in changed if self._then[f].key != self._parts[f].readings[f].key]
         plays = dict(self._ask("reread_files", reread))
+        found = self._ask("replaced_files", [file for file in changed if plays.get(file) != "same"])
+        cut = [file for file, _, lost_most in found if not lost_most]
+        retimed = {file for (file,) in self._ask("retimed_files", cut)}
         return {
             file: until or FOREVER
-            for file, until, lost_most in self._ask(
-                "replaced_files", [file for file in changed if plays.get(file) != "same"]
-            )
-            if not (lost_most and plays.get(file) == "alike")
+            for file, until, lost_most in found
+            if file not in retimed and not (lost_most and plays.get(file) == "alike")
         }
 
     def refuse_merged_listeners(self, kept: list[Staged]) -> None:

@@ -94,8 +94,10 @@ class Job:
 
     def _readings(self, names: set[str], cleaner: Cleaner) -> dict[str, ReadAs]:
         part, settings = self.part, self.settings
-        date_order = settings.reading_for(part.source).date_order
-        key = fingerprint(date_order, dict(part.columns), part.source.query)
+        reading = settings.reading_for(part.source)
+        key = fingerprint(reading.date_order, dict(part.columns), part.source.query)
+        if part.source.format != "plain":  # its reader chooses the columns, and may apply the zone
+            key = fingerprint(reading.date_order, reading.timezone)
         local = {self.shown(str(file)): source for file, source in part.local_files.items()}
         local |= dict.fromkeys(names, part.source) if cleaner.has_local_times() else {}
         absolute = ReadAs(key, format=part.source.format)

@@ -31,8 +31,7 @@ losses AS (
     SELECT
         file,
         min(first_whole_time) FILTER (coalesce(played_on > last_lost_day, true)) AS until,
-        sum(events) AS old_events,
-        2 * sum(left_over) < old_events AS lost_most,
+        2 * sum(left_over) < sum(events) AS lost_most,
         min(first_time) IS DISTINCT FROM min(first_whole_time) AS lost_first
     FROM (SELECT *, max(played_on) FILTER (is_lost) OVER (PARTITION BY file) AS last_lost_day FROM days)
     GROUP BY file
@@ -43,36 +42,11 @@ spans AS (
     ON state IN ('old', 'new')
     USING min(played_at) AS first, max(played_at) AS last, sum(plays) AS plays
     GROUP BY file
-),
-
--- If a file has every play up to its old end, a first time that is gone was only corrected. Only one
--- with as many events there is compared play by play.
-as_long AS (
-    SELECT file, old_last
-    FROM now
-    JOIN spans USING (file)
-    JOIN losses USING (file)
-    WHERE lost_first AND coalesce(played_at <= old_last, true)
-    GROUP BY file, old_last, old_events
-    HAVING sum(events) >= old_events
-),
-
-lacking AS (
-    SELECT file, hash(user_id, item_id) FROM held SEMI JOIN as_long USING (file)
-    EXCEPT ALL
-    SELECT file, hash(user_id, item_id)
-    FROM present
-    JOIN as_long USING (file)
-    WHERE coalesce(played_at <= old_last, true)
-),
-
-corrected AS (
-    SELECT file FROM as_long EXCEPT SELECT file FROM lacking
 )
 
 SELECT file, epoch_us(until), lost_most
 FROM losses
 JOIN spans USING (file)
-WHERE (lost_most OR (lost_first AND new_last > old_last AND file NOT IN (FROM corrected)))
+WHERE (lost_most OR (lost_first AND new_last > old_last))
     -- The same plays, some hours apart, were only given another time zone.
     AND (new_plays = old_plays AND abs(epoch(new_first - old_first)) BETWEEN 1 AND 14 * 3600) IS NOT TRUE
