@@ -16,7 +16,8 @@ from earspan.store.database import Connection, literal, read_parquet, scalar, se
 
 # Excluding an artist's events takes the items, which say whose they are.
 EVENTS = ("events", "items")
-NO_OVERLAPS = "SELECT file, position FROM staged_read_events LIMIT 0"
+NO_OVERLAPS = """
+    SELECT file, position, true AS is_copy, context, skipped FROM staged_read_events LIMIT 0"""
 NO_EXCLUSIONS = "SELECT *, NULL::VARCHAR AS excluded_as FROM staged_read_events"
 _OUTCOMES = pa.schema(zip(Outcome._fields, [pa.string()] * 3 + [pa.int64()] * 2, strict=True))
 LEAVES_OUT = """

@@ -12,9 +12,12 @@ WITH excluded_items AS (
 ),
 
 judged AS (
-    SELECT events.*, CASE
+    SELECT events.* REPLACE (
+        coalesce(events.context, shared.context) AS context,
+        coalesce(events.skipped, shared.skipped) AS skipped
+    ), CASE
         WHEN outcome <> 'kept' THEN NULL
-        WHEN copies.position IS NOT NULL THEN ['duplicate', NULL]
+        WHEN shared.is_copy THEN ['duplicate', NULL]
         WHEN listed(user_id, getvariable('exclude_users')) THEN ['excluded_user', user_id]
         WHEN excluded_artist IS NOT NULL THEN ['excluded_artist', excluded_artist]
         WHEN len(getvariable('exclude_artists')) > 0
@@ -24,7 +27,7 @@ judged AS (
     END AS exclusion
     FROM staged_read_events AS events
     LEFT JOIN excluded_items USING (item_id)
-    LEFT JOIN staged_overlaps AS copies ON copies.file = events.file AND copies.position = events.position
+    LEFT JOIN staged_overlaps AS shared ON shared.file = events.file AND shared.position = events.position
 )
 
 SELECT

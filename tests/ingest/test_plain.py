@@ -6,6 +6,7 @@ import json
 import lzma
 from datetime import UTC, datetime
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -293,6 +294,32 @@ def test_overlapping_logs_count_a_play_once_and_keep_true_repeats(tmp_path):
     write_files(tmp_path, events_3=header + daily, events_4=header + daily + daily)
     summary = inspected(tmp_path)
     assert (summary["rows_kept"], summary["dropped"]) == (7, {"duplicate": 1})
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_overlapping_exports_with_other_columns_give_each_play_all_its_cells(tmp_path, seed):
+    rng, size, optional = np.random.default_rng(seed), 200, ["ms_played", "context", "skipped"]
+    log = pd.DataFrame({"user_id": rng.choice([*"uv"], size), "item_id": rng.choice([*"ab"], size)})
+    log["played_at"] = pd.date_range("2024-03-01 00:07", periods=size, freq="h", tz="UTC")
+    log["ms_played"] = rng.integers(1000, 200_000, size)
+    log["context"], log["skipped"] = rng.choice(["radio", "search"], size), rng.random(size) < 0.3
+    known = pd.DataFrame(False, log.index, optional)
+    for number, columns in enumerate([*([name] for name in optional), optional[1:], []]):
+        rows = log.index[rng.random(size) < 0.5] if columns else log.index
+        export = log.loc[rows, [*log.columns[:3], *columns]]
+        export.to_csv(tmp_path / f"events_{number}.csv", index=False)
+        known.loc[rows, columns] = True
+    query = f"SELECT {', '.join(optional)} FROM staged_events ORDER BY played_at"
+    wanted = log[optional].astype(object).where(known, None)
+    assert staged([tmp_path], query) == [*wanted.itertuples(index=False, name=None)]
+
+
+def test_a_play_takes_no_context_on_which_its_copies_differ(tmp_path):
+    header, play = "user_id,item_id,played_at,", "u,a,2024-03-21 07:05,"
+    write_files(tmp_path, events_1=f"{header}ms_played\n{play}4000\n{play}50000\n")
+    write_files(tmp_path, events_2=f"{header}context\n{play}radio\n{play}search\n")
+    query = "SELECT ms_played, context FROM staged_events ORDER BY 1"
+    assert staged([tmp_path], query) == [(4000, None), (50000, None)]
 
 
 def test_likes_are_not_taken_for_listening(tmp_path):

@@ -13,7 +13,7 @@ from earspan.assets.registry import TABLES
 from earspan.project import Project
 from earspan.report.findings import findings
 from earspan.report.headlines import READS, headlines
-from earspan.report.page import publish_page
+from earspan.report.page import _bundled_vega, publish_page
 from earspan.store import writing
 from earspan.store.working import open_working_database
 from tests.report.projects import page_file, page_without_vega, specs
@@ -129,6 +129,23 @@ def test_a_page_behind_its_inputs_says_so(crowd, tmp_path):
     change_setting(folder, "min_group_size = 7", "min_group_size = 50")
     build(folder, only=["items"])
     assert "Out of date" in text_of(folder)
+
+
+def test_figures_that_cannot_be_drawn_cost_the_report_and_not_the_tables(
+    crowd, tmp_path, monkeypatch
+):
+    folder = shutil.copytree(crowd, tmp_path / "copy")
+    for bundle in folder.glob(".earspan/vega-*"):
+        bundle.unlink()
+    monkeypatch.setattr("earspan.report.page._BUNDLE", "raise SystemExit(3)")
+    _bundled_vega.cache_clear()
+    before = page_file(folder).read_bytes()
+    with (
+        connect(folder) as db,
+        pytest.raises(EarspanError, match=r"tables are published.*status 3"),
+    ):
+        publish_page(Project.open(folder), db)
+    assert page_file(folder).read_bytes() == before
 
 
 def test_a_project_without_a_report_has_no_findings_on_its_page(tmp_path):
