@@ -17,7 +17,10 @@ from earspan.store.database import Connection, literal, read_parquet, scalar, se
 # Excluding an artist's events takes the items, which say whose they are.
 EVENTS = ("events", "items")
 NO_OVERLAPS = """
-    SELECT file, position, true AS is_copy, context, skipped FROM staged_read_events LIMIT 0"""
+    SELECT hash(file) AS file_hash, position, true AS is_copy, context, skipped
+    FROM staged_read_events LIMIT 0"""
+# So many fit into the least memory that DuckDB is given.
+PLAYS_AT_A_TIME = 500_000
 NO_EXCLUSIONS = "SELECT *, NULL::VARCHAR AS excluded_as FROM staged_read_events"
 _OUTCOMES = pa.schema(zip(Outcome._fields, [pa.string()] * 3 + [pa.int64()] * 2, strict=True))
 LEAVES_OUT = """
@@ -76,9 +79,16 @@ def _overlaps(db: Connection, staging: Staging, parts: list[Staged]) -> str:
     if not (caches := [staging.folder / part.cache for part in sharing_days(parts)]):
         return NO_OVERLAPS
     if not (found := staging.overlaps_file(parts)).exists():
-        query = files.query("staging/overlaps", read_events=f"FROM {read_parquet(caches)}")
+        repeated = files.query("staging/repeated", read_events=f"FROM {read_parquet(caches)}")
+        db.execute(f"CREATE OR REPLACE TEMP TABLE repeated_plays AS {repeated}")
+        db.execute(f"CREATE OR REPLACE TEMP TABLE overlapping AS {NO_OVERLAPS}")
+        batches = 1 + scalar(db, "SELECT count(*) FROM repeated_plays") // PLAYS_AT_A_TIME
+        for number in range(batches):
+            batch = f"FROM repeated_plays WHERE who_and_what % {batches} = {number}"
+            db.execute(f"INSERT INTO overlapping {files.query('staging/overlaps', batch=batch)}")
         with replacing(found) as unfinished:
-            db.execute(f"COPY ({query}) TO {literal(str(unfinished))} (FORMAT parquet)")
+            db.execute(f"COPY overlapping TO {literal(str(unfinished))} (FORMAT parquet)")
+        db.execute("DROP TABLE repeated_plays; DROP TABLE overlapping")
     return f"FROM {read_parquet([found])}"
 
 

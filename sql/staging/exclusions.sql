@@ -27,7 +27,7 @@ judged AS (
     END AS exclusion
     FROM staged_read_events AS events
     LEFT JOIN excluded_items USING (item_id)
-    LEFT JOIN staged_overlaps AS shared ON shared.file = events.file AND shared.position = events.position
+    LEFT JOIN staged_overlaps AS shared ON shared.file_hash = hash(events.file) AND shared.position = events.position
 )
 
 SELECT
