@@ -101,8 +101,9 @@ def interactions(build: Build) -> None:
     loading.replace_days(build.db, build.spans, arriving, build.workers, session)
     days = "true" if unbuilt(["interactions"], build) else in_spans("played_on", build.spans)
     build.db.execute(f"DELETE FROM {SET_ASIDE.name} WHERE {days}")
-    excluded = "SELECT *, day_of(played_at) AS played_on FROM staged_all_events"
-    build.append(SET_ASIDE, f"FROM ({excluded} WHERE excluded_as IS NOT NULL) WHERE {days}")
+    left_out = "FROM staged_all_events WHERE excluded_as IS NOT NULL OR is_copy"
+    dated = f"SELECT *, day_of(played_at) AS played_on {left_out}"
+    build.append(SET_ASIDE, f"FROM ({dated}) WHERE {days}")
 
 
 @asset(

@@ -41,10 +41,11 @@ _ITEM = Rule("item_id", ("item_id", "artist", "title"))
 _PERIOD = Rule("period", ("started_at", "ended_at"))
 _LENGTH = Rule("ms_played", ("ms_played", "seconds_played"))
 _PLAY = (_own("played_at"), _own("plays"), _LENGTH, _own("skipped"), _own("context"))
+_EVENT = (_own("event_type"), _own("event_id"))
 _TAG = (_own("tag_key"), _text("tag", "empty_tag"), _own("strength"))
 
 RULES = {
-    "events": (_own("event_type"), _USER, _ITEM, _text("artist"), _text("title"), *_PLAY),
+    "events": (*_EVENT, _USER, _ITEM, _text("artist"), _text("title"), *_PLAY),
     "item_tags": (_ITEM, _text("artist"), *_TAG),
     "artist_tags": (_text("artist", "missing_artist"), *_TAG),
     "items": (_ITEM, _text("title"), _text("artist"), _own("attributes")),

@@ -70,6 +70,9 @@ class Cleaner:
         if self._name == "events":
             columns["own_rule"] = pa.repeat(self._own_rule, count)
             columns["played_at"] = with_days_local(columns["played_at"], self._timezone)
+            # A clock time tells plays apart well enough, in far less space.
+            has_clock = pc.fill_null(columns["has_clock"], False)
+            columns["event_hash"] = pc.if_else(has_clock, None, columns["event_hash"])
             if self._some_times is None and "played_at" in cells:
                 times = cells["played_at"].values
                 places = np.linspace(0, len(times) - 1, TIMES_SAMPLED, dtype=np.int64)

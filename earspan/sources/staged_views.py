@@ -17,11 +17,11 @@ from earspan.store.database import Connection, literal, read_parquet, scalar, se
 # Excluding an artist's events takes the items, which say whose they are.
 EVENTS = ("events", "items")
 NO_OVERLAPS = """
-    SELECT hash(file) AS file_hash, position, true AS is_copy, context, skipped
+    SELECT hash(file) AS file_hash, position, true AS is_copy, context, skipped, artist, title
     FROM staged_read_events LIMIT 0"""
 # So many fit into the least memory that DuckDB is given.
 PLAYS_AT_A_TIME = 500_000
-NO_EXCLUSIONS = "SELECT *, NULL::VARCHAR AS excluded_as FROM staged_read_events"
+NO_EXCLUSIONS = "SELECT *, false AS is_copy, NULL::VARCHAR AS excluded_as FROM staged_read_events"
 _OUTCOMES = pa.schema(zip(Outcome._fields, [pa.string()] * 3 + [pa.int64()] * 2, strict=True))
 LEAVES_OUT = """
     SELECT EXISTS (FROM staged_overlaps) OR len(getvariable('exclude_users')) > 0

@@ -11,13 +11,23 @@ WITH excluded_items AS (
     GROUP BY item_id
 ),
 
+events AS (
+    SELECT
+        own.* REPLACE (
+            coalesce(own.context, shared.context) AS context,
+            coalesce(own.skipped, shared.skipped) AS skipped,
+            coalesce(own.artist, shared.artist) AS artist,
+            coalesce(own.title, shared.title) AS title
+        ),
+        is_copy
+    FROM staged_read_events AS own
+    LEFT JOIN staged_overlaps AS shared ON file_hash = hash(own.file) AND shared.position = own.position
+),
+
 judged AS (
-    SELECT events.* REPLACE (
-        coalesce(events.context, shared.context) AS context,
-        coalesce(events.skipped, shared.skipped) AS skipped
-    ), CASE
+    SELECT events.*, CASE
         WHEN outcome <> 'kept' THEN NULL
-        WHEN shared.is_copy THEN ['duplicate', NULL]
+        WHEN is_copy THEN ['duplicate', NULL]
         WHEN listed(user_id, getvariable('exclude_users')) THEN ['excluded_user', user_id]
         WHEN excluded_artist IS NOT NULL THEN ['excluded_artist', excluded_artist]
         WHEN len(getvariable('exclude_artists')) > 0
@@ -25,9 +35,8 @@ judged AS (
             THEN ['excluded_artist', folded(artist)]
         WHEN listed(item_id, getvariable('exclude_items')) THEN ['excluded_item', item_id]
     END AS exclusion
-    FROM staged_read_events AS events
+    FROM events
     LEFT JOIN excluded_items USING (item_id)
-    LEFT JOIN staged_overlaps AS shared ON shared.file_hash = hash(events.file) AND shared.position = events.position
 )
 
 SELECT

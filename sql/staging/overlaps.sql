@@ -18,7 +18,9 @@ WITH suspects AS (
         CASE WHEN context ISNULL AND min(context) OVER alike = max(context) OVER alike
             THEN min(context) OVER alike END AS their_context,
         CASE WHEN skipped ISNULL AND min(skipped) OVER alike = max(skipped) OVER alike
-            THEN min(skipped) OVER alike END AS their_skipped
+            THEN min(skipped) OVER alike END AS their_skipped,
+        if(artist ISNULL, min(artist) OVER alike, NULL) AS their_artist,
+        if(title ISNULL, min(title) OVER alike, NULL) AS their_title
     FROM batch
     WINDOW alike AS (PARTITION BY played_at, who_and_what)
 ),
@@ -32,7 +34,7 @@ keepers AS (
     ) = 1
 )
 
-SELECT hash(suspects.file), position, keepers.file ISNULL AS is_copy, their_context, their_skipped
+SELECT hash(suspects.file), position, keepers.file ISNULL AS is_copy, COLUMNS('^their_')
 FROM suspects
 LEFT JOIN keepers USING (played_at, play, file)
-WHERE is_copy OR their_context NOTNULL OR their_skipped NOTNULL
+WHERE is_copy OR their_skipped NOTNULL OR coalesce(their_context, their_artist, their_title) NOTNULL

@@ -52,13 +52,14 @@ PARTITIONS = Table(
 )
 SET_ASIDE = Table(
     f"{SCHEMA}.events_set_aside",
-    "excluded event",
-    "So that an exclusion can be undone after its files are gone.",
+    "excluded event, or copy of an event in another file",
+    "So that an exclusion can be undone after its files are gone, and all of a file is known.",
     (
         g.FILE,
         *(own for name, own in _OF_EVENTS.items() if name not in ("channel", "kind")),
         EVENTS.columns[-1],
         *(g.text(name, "As its file gives it.").optional() for name in ("artist", "title")),
+        g.flag("is_copy", "Whether it counts under another file.").optional(),
     ),
 )
 # In place of a file, for the events of a release that did not store theirs.
