@@ -95,7 +95,7 @@ class HeldEvents:
         # Under other columns or another order of dates, the same rows have other times.
         reread = [f for f in changed if self._then[f].key != self._parts[f].readings[f].key]
         plays = dict(self._ask("reread_files", reread))
-        found = self._ask("replaced_files", [file for file in changed if plays.get(file) != "same"])
+        found = self._cut([file for file in changed if plays.get(file) != "same"])
         cut = [file for file, _, lost_most in found if not lost_most]
         retimed = {file for (file,) in self._ask("retimed_files", cut)}
         return {
@@ -121,8 +121,13 @@ class HeldEvents:
             return {EARLIER_RELEASE: FOREVER}
         as_one = f"SELECT * REPLACE ({literal(EARLIER_RELEASE)} AS file)"
         present = f"{as_one} FROM ({self.events_of(self.present)})"
-        found = self._ask("replaced_files", [EARLIER_RELEASE], present)
+        found = self._cut([EARLIER_RELEASE], present)
         return {file: until or FOREVER for file, until, _ in found}
+
+    def _cut(self, compared: list[str], present: str = "") -> list[Any]:
+        capped = [file for (file,) in self._ask("capped_files", compared, present)]
+        set_variables(self._db, capped_files=capped)
+        return self._ask("replaced_files", compared, present)
 
     def _ask(self, name: str, compared: list[str], present: str = "") -> list[Any]:
         if not compared:

@@ -20,6 +20,7 @@ from earspan.sql import files
 from earspan.sql.ingest.tables import ITEMS, SOURCE_NOTES
 from earspan.sql.store.tables import EARLIER_RELEASE
 from earspan.store import writing
+from earspan.store.batches import in_batches
 from earspan.store.database import Connection, literal, set_variables
 from earspan.store.spans import UNDATED_DAY
 
@@ -35,13 +36,14 @@ class KeptEvents:
         self._db, self._settings, self._folder = db, project.settings, folder
         self._held = HeldEvents(db, project, folder, staged)
         self._present, choice = self._held.present, self._settings.refresh.missing_files
+        self._will_stop = choice == "stop"
         is_wanted = choice != "drop" and not self._will_be_refused()
         self._replaced = self._held.replaced(gone) if is_wanted else {}
         lost = dict.fromkeys(gone if is_wanted else (), FOREVER) | self._replaced
         self.parts = [part for part in self._staged(lost) if part.rows_read] if lost else []
         if self.parts:
             self._held.refuse_merged_listeners(self.parts)
-        if self.parts and choice == "stop":
+        if self.parts and self._will_stop:
             named = {own.file.partition(REPLACED)[0] for p in self.parts for own in p.outcomes}
             named = (named - {EARLIER_RELEASE}) or {*gone} or named
             raise rows_at_stake(named, sum(part.rows_read for part in self.parts), "interactions")
@@ -81,7 +83,7 @@ class KeptEvents:
             how = reading_fingerprint(), self._settings.erased, self._settings.timezone, read_as
             is_in_use = file in self._replaced and file != EARLIER_RELEASE
             which = file, count, lost[file], is_in_use and self._held.digests[file]
-            key = fingerprint(how, which, sorted(others))
+            key = fingerprint(how, which, sorted(others), self._will_stop)
             name = f"{file}{REPLACED}, {key[:10]})" if is_in_use else file
             zone = Reading(timezone=read_as.zone or "project")
             source = Source(format="plain", path=name, reading=zone)
@@ -103,8 +105,15 @@ class KeptEvents:
     def _find_rows(self, lost: dict[str, int], wanted: list[str], present: list[Staged]) -> None:
         db, given = self._db, {"held": self._held.query(), "present": self._held.events_of(present)}
         set_variables(db, lost_files=[*lost], lost_until=[*lost.values()], wanted_files=wanted)
-        query = files.query("ingest/events_at_stake", **given)
-        db.execute(f"CREATE OR REPLACE TEMP TABLE at_stake AS {query}")
+        set_variables(db, will_stop=self._will_stop)
+        both_sides = files.query("ingest/held_and_present", **given)
+        hashes = f"SELECT who_what_when, cells, surplus FROM ({both_sides})"
+        in_batches(db, "differing_events", "ingest/differing_events", hashes, narrow=True)
+        firsts = files.query("ingest/first_times", **given)
+        db.execute(f"CREATE OR REPLACE TEMP TABLE first_times AS {firsts}")
+        unsure = f"FROM ({both_sides}) WHERE (who_what_when IN (FROM differing_events)) IS TRUE"
+        in_batches(db, "at_stake", "ingest/events_at_stake", unsure)
+        db.execute("DROP TABLE first_times; DROP TABLE differing_events")
         read_as = self._held.read_as
         if moved := {f: read_as[f] for f in wanted if f in read_as and read_as[f].first_zone}:
             then, now = zip(*((own.first_zone, own.zone) for own in moved.values()), strict=True)

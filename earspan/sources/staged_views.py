@@ -12,6 +12,7 @@ from earspan.sources.inputs import INPUTS
 from earspan.sources.manifest import Outcome, Staged, sharing_days
 from earspan.sources.staging import Staging
 from earspan.sql import files
+from earspan.store.batches import in_batches
 from earspan.store.database import Connection, literal, read_parquet, scalar, set_variables
 
 # Excluding an artist's events takes the items, which say whose they are.
@@ -19,8 +20,6 @@ EVENTS = ("events", "items")
 NO_OVERLAPS = """
     SELECT hash(file) AS file_hash, position, true AS is_copy, context, skipped, artist, title
     FROM staged_read_events LIMIT 0"""
-# So many fit into the least memory that DuckDB is given.
-PLAYS_AT_A_TIME = 500_000
 NO_EXCLUSIONS = "SELECT *, false AS is_copy, NULL::VARCHAR AS excluded_as FROM staged_read_events"
 _OUTCOMES = pa.schema(zip(Outcome._fields, [pa.string()] * 3 + [pa.int64()] * 2, strict=True))
 LEAVES_OUT = """
@@ -80,15 +79,10 @@ def _overlaps(db: Connection, staging: Staging, parts: list[Staged]) -> str:
         return NO_OVERLAPS
     if not (found := staging.overlaps_file(parts)).exists():
         repeated = files.query("staging/repeated", read_events=f"FROM {read_parquet(caches)}")
-        db.execute(f"CREATE OR REPLACE TEMP TABLE repeated_plays AS {repeated}")
-        db.execute(f"CREATE OR REPLACE TEMP TABLE overlapping AS {NO_OVERLAPS}")
-        batches = 1 + scalar(db, "SELECT count(*) FROM repeated_plays") // PLAYS_AT_A_TIME
-        for number in range(batches):
-            batch = f"FROM repeated_plays WHERE who_and_what % {batches} = {number}"
-            db.execute(f"INSERT INTO overlapping {files.query('staging/overlaps', batch=batch)}")
+        in_batches(db, "overlapping", "staging/overlaps", repeated)
         with replacing(found) as unfinished:
             db.execute(f"COPY overlapping TO {literal(str(unfinished))} (FORMAT parquet)")
-        db.execute("DROP TABLE repeated_plays; DROP TABLE overlapping")
+        db.execute("DROP TABLE overlapping")
     return f"FROM {read_parquet([found])}"
 
 

@@ -32,7 +32,9 @@ losses AS (
         file,
         min(first_whole_time) FILTER (coalesce(played_on > last_lost_day, true)) AS until,
         2 * sum(left_over) < sum(events) AS lost_most,
-        min(first_time) IS DISTINCT FROM min(first_whole_time) AS lost_first
+        min(first_time) IS DISTINCT FROM min(first_whole_time) AS lost_first,
+        -- A play that came late may outlast those around it.
+        sum(2 * left_over - events) FILTER (played_on <= last_lost_day) < 0 AS lost_early_days
     FROM (SELECT *, max(played_on) FILTER (is_lost) OVER (PARTITION BY file) AS last_lost_day FROM days)
     GROUP BY file
 ),
@@ -42,26 +44,15 @@ spans AS (
     ON state IN ('old', 'new')
     USING min(played_at) AS first, max(played_at) AS last, sum(plays) AS plays
     GROUP BY file
-),
-
--- A file of each user's latest plays, or with one that came late, may still have its first event.
-rolled AS (
-    SELECT file
-    FROM (
-        SELECT file, user_id, count(*) AS events, min(played_at) AS old_first, max(played_at) AS old_last
-        FROM held
-        WHERE list_contains(getvariable('compared_files'), file) AND played_at NOTNULL
-        GROUP BY ALL
-    ) AS old
-    JOIN present USING (file, user_id)
-    GROUP BY file, user_id, old.events, old_first, old_last
-    HAVING min(played_at) > old_first AND max(played_at) > old_last
-        AND count(*) FILTER (played_at <= old_last) < old.events
 )
 
 SELECT file, epoch_us(until), lost_most
 FROM losses
 JOIN spans USING (file)
-WHERE (lost_most OR (lost_first AND new_last > old_last) OR file IN (FROM rolled))
+WHERE (
+        lost_most
+        OR ((lost_first OR lost_early_days) AND new_last > old_last)
+        OR file IN (SELECT unnest(getvariable('capped_files')::TEXT[]))
+    )
     -- The same plays, some hours apart, were only given another time zone.
     AND (new_plays = old_plays AND abs(epoch(new_first - old_first)) BETWEEN 1 AND 14 * 3600) IS NOT TRUE

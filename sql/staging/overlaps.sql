@@ -34,7 +34,9 @@ keepers AS (
     ) = 1
 )
 
-SELECT hash(suspects.file), position, keepers.file ISNULL AS is_copy, COLUMNS('^their_')
+SELECT
+    hash(suspects.file) AS file_hash, position, keepers.file ISNULL AS is_copy,
+    COLUMNS('^their_(.*)') AS "\1"
 FROM suspects
 LEFT JOIN keepers USING (played_at, play, file)
 WHERE is_copy OR their_skipped NOTNULL OR coalesce(their_context, their_artist, their_title) NOTNULL

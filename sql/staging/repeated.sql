@@ -15,8 +15,8 @@ shared_hours AS (
 -- `IS TRUE` keeps the planner from holding the plays in memory in place of the short lists.
 timed AS NOT MATERIALIZED (
     SELECT
-        file, position, played_at, ms_played, context, skipped, artist, title,
-        hash(user_id, item_id, plays, if(is_clocked, NULL, event_hash)) AS who_and_what
+        hash(user_id, item_id, plays, if(is_clocked, NULL, event_hash)) AS who_and_what,
+        file, position, played_at, ms_played, context, skipped, artist, title
     FROM (SELECT *, (file IN (FROM clocked)) IS TRUE AS is_clocked FROM read_events)
     WHERE outcome = 'kept'
         AND (epoch_us(played_at) // 3600000000 IN (FROM shared_hours)) IS TRUE

@@ -297,7 +297,10 @@ def test_overlapping_logs_count_a_play_once_and_keep_true_repeats(tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_overlapping_exports_with_other_columns_give_each_play_all_its_cells(tmp_path, seed):
+def test_overlapping_exports_with_other_columns_give_each_play_all_its_cells(
+    tmp_path, seed, monkeypatch
+):
+    monkeypatch.setattr("earspan.store.batches.ROWS_AT_A_TIME", 150)
     rng, size, optional = np.random.default_rng(seed), 200, ["ms_played", "context", "skipped"]
     log = pd.DataFrame({"user_id": rng.choice([*"uv"], size), "item_id": rng.choice([*"ab"], size)})
     log["played_at"] = pd.date_range("2024-03-01 00:07", periods=size, freq="h", tz="UTC")

@@ -39,7 +39,8 @@ def load(folder, query=COUNTS, **files):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_under_keep_each_play_has_every_cell_that_a_file_ever_gave(tmp_path, seed):
+def test_under_keep_each_play_has_every_cell_that_a_file_ever_gave(tmp_path, seed, monkeypatch):
+    monkeypatch.setattr("earspan.store.batches.ROWS_AT_A_TIME", 20)
     rng, cells = random.Random(seed), {"ms_played": 90000, "context": "radio", "skipped": "true"}
     folder = project(tmp_path, "keep", events_0=export([1, 28]))
     known, present = {1: set(), 28: set()}, []
@@ -62,6 +63,17 @@ def test_a_run_stops_if_the_only_file_with_contexts_is_gone(tmp_path, later):
     folder = project(tmp_path, "stop", events_1=first, events_2=second)
     with pytest.raises(EarspanError, match=r"events_1\.csv.* 10 rows"):
         load(folder, events_1=None)
+
+
+@pytest.mark.parametrize(("clock", "contexts"), [("", 0), ("10:07:00", 11)], ids=["dates", "times"])
+def test_an_export_without_contexts_stops_a_run_and_doubles_nothing(tmp_path, clock, contexts):
+    midnight = "u,m,2024-01-05 00:00:00"
+    first = f"{export(range(1, 11), clock, context='radio')}{midnight},radio\n"
+    folder = project(tmp_path, "stop", events_1=first)
+    with pytest.raises(EarspanError, match="11 rows"):
+        load(folder, events_1=None, events_2=f"{export(range(1, 16), clock)}{midnight}\n")
+    change(folder, "refresh.missing_files", "keep")
+    assert load(folder) == [(16, 0, contexts)]
 
 
 @pytest.mark.parametrize("choice", ["stop", "keep"])
@@ -113,3 +125,28 @@ def test_a_file_of_each_users_latest_plays_loses_none(tmp_path, hours):
         load(folder, events=header + "".join(after))
     change(folder, "refresh.missing_files", "keep")
     assert load(folder) == [(len({*before, *after}), 0, 0)]
+
+
+def test_a_window_of_days_rolls_on_past_a_play_that_came_late(tmp_path):
+    late = "v,offline,2024-01-01 08:07:00\n"
+    folder = project(tmp_path, "keep", events=export(range(2, 12)) + late)
+    assert load(folder, events=export(range(5, 15)) + late) == [(14, 0, 0)]
+
+
+CORRECTIONS = {
+    "a first play deleted": lambda log: log.replace("v,s1,2024-01-01 11:07:00\n", ""),
+    "a last-played time": lambda log: log.replace("v,s1,2024-01-01", "v,s1,2024-01-20"),
+    "plays of another user": lambda log: log.replace("v,s1,", "w,s1,").replace("v,s2,", "w,s2,"),
+    "one user's clock": lambda log: log.replace(" 11:07", " 12:07"),
+}
+
+
+@pytest.mark.parametrize("correction", CORRECTIONS)
+def test_a_correction_to_one_users_first_plays_is_no_rotation(tmp_path, correction):
+    def log(days):
+        other = export(days, "11:07:00").replace("\nu,", "\nv,").partition("\n")[2]
+        return export(days) + other
+
+    folder = project(tmp_path, "stop", events=log(range(1, 11)))
+    corrected = CORRECTIONS[correction](log(range(1, 14)))
+    assert load(folder, events=corrected) == [(corrected.count("\n") - 1, 0, 0)]
