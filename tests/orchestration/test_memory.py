@@ -11,6 +11,7 @@ from earspan.sql import files
 from earspan.sql.glossary import count
 from earspan.sql.schema import Table
 from earspan.store import memory, writing
+from earspan.store.batches import in_batches
 from earspan.store.database import literal, new_session, one_row, transaction
 from earspan.store.memory import Budget
 from tests.support import opened, project_from, quiet
@@ -49,12 +50,15 @@ def test_files_of_the_same_hours_are_compared_in_less_memory_than_their_plays_ta
             f"""COPY (SELECT concat('input/part-', range % 2) AS file, range AS position,
                 md5(least(range, 999_998)::TEXT) AS user_id, md5('a') AS item_id, 1 AS plays,
                 '2024-01-05 10:30'::TIMESTAMPTZ AS played_at, 1 AS ms_played, 'radio' AS context,
+                false AS skipped, 'A' AS artist, 'T' AS title, NULL::UBIGINT AS event_hash,
                 'kept' AS outcome, true AS has_clock FROM range(1_000_000)) TO {file}"""
         )
         db.execute(f"CREATE VIEW read_events AS FROM {file}")
         db.execute("SET memory_limit = '120MB'; SET threads = 2")
         db.execute(f"SET temp_directory = {literal(str(tmp_path / 'spill'))}")
-        assert db.sql(files.query("staging/overlaps")).fetchall() == [("input/part-1", 999_999)]
+        in_batches(db, "found", "staging/overlaps", files.query("staging/repeated"))
+        found = db.sql("SELECT file_hash = hash('input/part-1'), position, is_copy FROM found")
+        assert found.fetchall() == [(True, 999_999, True)]
 
 
 def test_rows_that_were_added_are_not_held_until_the_asset_ends():
