@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import contextmanager
 
+import psutil
 import pytest
 
 from earspan import EarspanError, connect
@@ -85,6 +86,9 @@ def terminal(folder):
         while not shown.endswith(until.encode()):
             assert select.select([ours], [], [], 20)[0], shown
             shown += os.read(ours, 1)
+        # Python misses a signal that comes after it shows a prompt and before it waits for a key.
+        while until.endswith(" ") and psutil.Process(process.pid).status() == psutil.STATUS_RUNNING:
+            time.sleep(0.01)
         return shown.decode()
 
     try:
