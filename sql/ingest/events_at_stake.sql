@@ -40,7 +40,8 @@ unsupplied AS (
     QUALIFY is_copy = bool_and(is_copy) OVER (PARTITION BY play) AND (
         row_number() OVER (PARTITION BY play ORDER BY is_copy, file, plays, context, skipped) <= copies
         -- Of a play with a clock time, the file with the most copies keeps them: see overlaps.sql.
-        OR bool_or(has_clock AND epoch_us(played_at) % 86400000000 <> 0) OVER (PARTITION BY file)
+        OR (played_at NOTNULL
+            AND bool_or(has_clock AND epoch_us(played_at) % 86400000000 <> 0) OVER (PARTITION BY file))
         -- Without one, it would count twice if it were kept for its cells.
         OR (knows_more AND copies <= 0 AND getvariable('will_stop'))
     )

@@ -150,3 +150,10 @@ def test_a_correction_to_one_users_first_plays_is_no_rotation(tmp_path, correcti
     folder = project(tmp_path, "stop", events=log(range(1, 11)))
     corrected = CORRECTIONS[correction](log(range(1, 14)))
     assert load(folder, events=corrected) == [(corrected.count("\n") - 1, 0, 0)]
+
+
+def test_an_undated_play_in_a_file_with_clock_times_is_not_doubled(tmp_path):
+    first = f"{export(range(1, 11), context='radio')}u,undated,,radio\n"
+    folder = project(tmp_path, "keep", events_1=first)
+    poorer = f"{export(range(1, 16))}u,undated,\n"
+    assert load(folder, events_1=None, events_2=poorer) == [(16, 0, 10)]
